@@ -121,8 +121,9 @@ def reserve(claim: Claim) -> int | None:
 def settle(call: int, claim: Claim, reply: Reply) -> None:
     """Charge what the call really cost and store its reply, both or neither."""
     usd, tokens = reply.usd, reply.usage.total
+    charged = (claim.usd or 0) if usd is None else usd  # if unknown, it may be the maximum
     with database.writing() as connection:
-        charge = {"job": claim.job, "usd": usd or 0, "tokens": tokens, "unpriced": int(usd is None)}
+        charge = {"job": claim.job, "usd": charged, "tokens": tokens, "unpriced": int(usd is None)}
         connection.execute(_CHARGE, charge)
         done = {"call": call, "state": "done", "usd": usd, "tokens": tokens}
         connection.execute(_UPDATE_CALL, done | reply.usage.model_dump())
