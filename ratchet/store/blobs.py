@@ -1,14 +1,13 @@
 """Content by its SHA-256: documents, screenshots, transcripts."""
 
 import hashlib
+import time
 from collections.abc import Collection, Iterable
 
 import sqlalchemy as sa
 
 from ratchet.store import database
 from ratchet.store.tables import blobs
-
-_PER_QUERY = 5000  # both databases limit the parameters of one statement
 
 
 def id_of(data: bytes) -> str:
@@ -22,9 +21,11 @@ def put(data: bytes) -> str:
 def put_all(contents: Iterable[bytes]) -> list[str]:
     rows = [(id_of(data), data) for data in contents]
     if rows:
+        now = time.time()
+        upsert = database.insert(blobs).values(stored_at=now)
         with database.writing() as connection:
             connection.execute(
-                database.insert(blobs).on_conflict_do_nothing(),
+                upsert.on_conflict_do_update(index_elements=["id"], set_={"stored_at": now}),
                 # Sorted, so that two writers on PostgreSQL cannot deadlock.
                 [{"id": blob, "data": data} for blob, data in sorted(dict(rows).items())],
             )
@@ -37,15 +38,20 @@ def get(blob: str) -> bytes | None:
 
 
 def get_all(ids: Collection[str]) -> dict[str, bytes]:
-    wanted, found = list(ids), dict[str, bytes]()
+    query = sa.select(blobs.c.id, blobs.c.data)
     with database.reading() as connection:
-        for start in range(0, len(wanted), _PER_QUERY):
-            query = sa.select(blobs).where(blobs.c.id.in_(wanted[start : start + _PER_QUERY]))
-            found |= {row.id: row.data for row in connection.execute(query)}
-    return found
+        return {
+            blob: data
+            for part in database.in_parts(list(ids))
+            for blob, data in connection.execute(query.where(blobs.c.id.in_(part)))
+        }
 
 
-def remove(ids: Collection[str], within: sa.Connection) -> None:
-    if ids:
-        one = blobs.delete().where(blobs.c.id == sa.bindparam("blob"))
-        within.execute(one, [{"blob": blob} for blob in ids])
+def remove(ids: Collection[str], stored_before: float, within: sa.Connection) -> list[str]:
+    """Returns those that went. One that has been stored again since that time stays."""
+    stale = blobs.delete().where(blobs.c.stored_at <= stored_before).returning(blobs.c.id)
+    return [
+        blob
+        for part in database.in_parts(sorted(ids))
+        for blob in within.scalars(stale.where(blobs.c.id.in_(part)))
+    ]

@@ -1,11 +1,11 @@
 """The connection to the store: SQLite in the home folder, or PostgreSQL by URL."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -13,6 +13,8 @@ from sqlalchemy.dialects import sqlite
 
 from ratchet.errors import BadInputError
 from ratchet.machine import machine
+
+T = TypeVar("T")
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -44,6 +46,11 @@ def insert(table: sa.Table) -> sqlite.Insert:
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)  # type: ignore[return-value]
+
+
+def in_parts(items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
+    """Both databases limit the parameters of one statement."""
+    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def shrink() -> None:

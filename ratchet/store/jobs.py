@@ -31,9 +31,10 @@ class Job(Record):
 
 
 def new_id(name: str) -> str:
-    """A readable id that is also a valid branch name."""
+    """A readable id that no job has, and that is also a valid branch name."""
     slug = "-".join("".join(c if c.isalnum() else " " for c in name.lower()).split())[:40]
-    return f"{slug or 'job'}-{time.strftime('%Y%m%d')}-{secrets.token_hex(2)}"
+    job = f"{slug or 'job'}-{time.strftime('%Y%m%d')}-{secrets.token_hex(2)}"
+    return new_id(name) if _select(jobs.c.id == job) else job
 
 
 def create(kind: str, subject: str, status: Status) -> None:

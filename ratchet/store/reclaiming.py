@@ -10,6 +10,7 @@ from ratchet.store import blobs, database, ledger, tables
 from ratchet.store.tables import jobs, records
 
 _BLOB = re.compile(r'("(?:screenshot|transcript)":)?"([0-9a-f]{64})"')
+_UNRECORDED_SECONDS = 600  # far longer than a step takes from storing a blob to recording it
 
 
 class Reclaimed(Record):
@@ -24,9 +25,9 @@ def reclaim(finished_before: float, dry_run: bool = False) -> Reclaimed:
     ended = (jobs.c.state == "finished") & (jobs.c.updated_at <= finished_before)
     of_old_job = records.c.owner.in_(sa.select(jobs.c.id).where(ended))
     is_reply = records.c.kind == ledger.replies.kind
-    active = (jobs.c.state != "finished") | (jobs.c.updated_at >= time.time())
-    of_active_job = records.c.owner.in_(sa.select(jobs.c.id).where(active))
     with database.reading() as connection:
+        at_work = connection.scalar(sa.select(sa.exists().where(jobs.c.state != "finished")))
+        settled = time.time() - (_UNRECORDED_SECONDS if at_work else 0)
         old = connection.scalar(sa.select(sa.func.count()).select_from(jobs).where(ended)) or 0
         sizes = sa.select(sa.func.count(), sa.func.sum(sa.func.length(records.c.body)))
         replies, size = connection.execute(sizes.where(of_old_job & is_reply)).one()
@@ -34,14 +35,12 @@ def reclaim(finished_before: float, dry_run: bool = False) -> Reclaimed:
         bulky, needed = _named(connection, of_old_job & ~is_reply)
         unused = bulky.difference(needed, *_named(connection, ~of_old_job & ~is_reply))
         lengths = sa.select(tables.blobs.c.id, sa.func.length(tables.blobs.c.data))
-        found = {blob: length for blob, length in connection.execute(lengths) if blob in unused}
+        stale = connection.execute(lengths.where(tables.blobs.c.stored_at <= settled))
+        found = {blob: length for blob, length in stale if blob in unused}
     if not dry_run and (found or replies):
         with database.writing() as connection:
-            # The search was slow, and a job may have stored the same picture since.
-            wanted = set[str]().union(*_named(connection, of_active_job & ~is_reply))
-            found = {blob: length for blob, length in found.items() if blob not in wanted}
             connection.execute(records.delete().where(of_old_job & is_reply))
-            blobs.remove(found, within=connection)
+            found = {blob: found[blob] for blob in blobs.remove(found, settled, connection)}
         database.shrink()
     freed = (size or 0) + sum(found.values())
     return Reclaimed(jobs=old, blobs=len(found), replies=replies, bytes=freed)

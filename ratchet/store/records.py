@@ -57,6 +57,18 @@ class Shelf(Generic[T]):
             raise LookupError(f"The store has no {self.kind} {id!r} of {owner}.")
         return found
 
+    def get_all(self, owner: str, ids: Iterable[str]) -> list[T]:
+        """These records, in this order."""
+        wanted, key = list(ids), {"owner": owner, "kind": self.kind}
+        query = _OF_KIND.add_columns(records.c.id)
+        with database.reading() as connection:
+            bodies = {
+                id: body
+                for part in database.in_parts(wanted)
+                for body, id in connection.execute(query.where(records.c.id.in_(part)), key)
+            }
+        return [self.type.model_validate_json(bodies[id]) for id in wanted]
+
     def all(self, owner: str, prefix: str = "", skip: int = 0) -> list[T]:
         """The records whose ids start with `prefix`, after the first `skip`."""
         return list(self.each(owner, prefix, skip))

@@ -9,6 +9,7 @@ blobs = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("data", sa.LargeBinary, nullable=False),
+    sa.Column("stored_at", sa.Double, nullable=False, server_default="0"),
 )
 
 jobs = sa.Table(

@@ -1,15 +1,13 @@
 """The tables of traces. Spans are the truth; the other rows are kept in step with them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import sqlalchemy as sa
 
 from ratchet.store import database
+from ratchet.store.database import in_parts as in_parts
 from ratchet.store.tables import metadata
-
-T = TypeVar("T")
 
 spans = sa.Table(
     "spans",
@@ -85,8 +83,3 @@ def writing() -> Iterator[sa.Connection]:
         if connection.dialect.name == "postgresql":
             connection.execute(sa.text("SELECT pg_advisory_xact_lock(7226244)"))
         yield connection
-
-
-def in_parts(items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
-    """Both databases limit the parameters of one statement."""
-    return (items[start : start + size] for start in range(0, len(items), size))

@@ -1,8 +1,9 @@
+import secrets
 import time
 
 from ratchet.control.status import Event
 from ratchet.record import Record
-from ratchet.store import blobs, database, jobs, ledger
+from ratchet.store import blobs, database, jobs, ledger, tables
 from ratchet.store.reclaiming import reclaim
 from ratchet.store.records import Shelf
 
@@ -17,6 +18,13 @@ class Note(Record):
 notes = Shelf("note", Note)
 
 
+def stored_long_ago(*contents):
+    ids = blobs.put_all(contents)
+    with database.writing() as connection:
+        connection.execute(tables.blobs.update().values(stored_at=0))
+    return ids
+
+
 def test_the_first_write_wins_unless_a_record_is_replaced(store):
     notes.add("one", Note(id="b", text="中文\0"), Note(id="a"))
     notes.add("one", Note(id="b", text="late"))
@@ -25,6 +33,7 @@ def test_the_first_write_wins_unless_a_record_is_replaced(store):
     notes.replace("one", Note(id="b", text="new"))
 
     assert notes.all("one") == [Note(id="b", text="new"), Note(id="a")]
+    assert notes.get_all("one", "ab") == [Note(id="a"), Note(id="b", text="new")]
     assert notes.find("another", "b") is None
 
 
@@ -54,7 +63,7 @@ def test_only_what_old_jobs_alone_need_is_reclaimed(new_job):
     old, paused = new_job(state="finished").id, new_job(state="paused").id
     cutoff = time.time()
     recent = new_job(state="finished").id
-    picture, talk, *kept = blobs.put_all([b"picture", b"talk", b"answer", b"shared", b"recent"])
+    picture, talk, *kept = stored_long_ago(b"picture", b"talk", b"answer", b"shared", b"recent")
     notes.add(old, Note(id="1", screenshot=picture, transcript=talk, text=kept[0]))
     notes.add(old, *(Note(id=blob, screenshot=blob) for blob in kept))
     notes.add(paused, Note(id="1", screenshot=kept[1]))
@@ -73,7 +82,8 @@ def test_only_what_old_jobs_alone_need_is_reclaimed(new_job):
 
 def test_a_picture_that_a_job_stores_again_during_reclaiming_stays(new_job, monkeypatch):
     old, running = new_job(state="finished").id, new_job(state="running").id
-    notes.add(old, Note(id="1", screenshot=(picture := blobs.put(b"a blank page"))))
+    (picture,) = stored_long_ago(b"a blank page")
+    notes.add(old, Note(id="1", screenshot=picture))
     writing = database.writing
 
     def after_the_job_has_written():
@@ -83,3 +93,19 @@ def test_a_picture_that_a_job_stores_again_during_reclaiming_stays(new_job, monk
 
     monkeypatch.setattr(database, "writing", after_the_job_has_written)
     assert (reclaim(time.time()).blobs, blobs.get(picture)) == (0, b"a blank page")
+
+
+def test_a_picture_that_a_job_has_stored_and_not_yet_recorded_stays(new_job):
+    old, _ = new_job(state="finished").id, new_job(state="running")
+    (picture,) = stored_long_ago(b"an empty plot")
+    notes.add(old, Note(id="1", screenshot=picture))
+
+    blobs.put(b"an empty plot")
+
+    assert (reclaim(time.time()).blobs, blobs.get(picture)) == (0, b"an empty plot")
+
+
+def test_a_new_job_never_gets_the_id_of_an_earlier_one(new_job, monkeypatch):
+    drawn = iter(["same", "same", "next"])
+    monkeypatch.setattr(secrets, "token_hex", lambda _: next(drawn))
+    assert new_job().id != new_job().id
