@@ -1,13 +1,12 @@
 """Records histories for test_replay.py: `python -m tests.workflows.record`.
 
-Those of this version are replaced. Those of earlier versions stay, since their jobs may be running.
+It adds the workflow types that this version lacks. None is replaced: such jobs may be running.
 """
 
 import asyncio
 import getpass
 import gzip
 import re
-import shutil
 import socket
 import sys
 from collections.abc import Mapping
@@ -25,6 +24,8 @@ from tests.support.cli import eventually
 from tests.support.forges import GitHubStandIn
 from tests.support.models import StandIn
 from tests.support.projects import appliance_project
+from tests.support.skills import page
+from tests.workflows import test_mending
 
 HISTORIES = Path(__file__).with_name("histories")
 _EACH = 4  # histories of one workflow type
@@ -59,6 +60,10 @@ def exercise(cli, model, forge, folder):
     run("eval", "--base", f"ratchet/{job}", cwd=repo)
     run("cases", "draft", "--count", 2, cwd=repo)
     run("refine", "A short guide to descaling a kettle", "--yes", "--model", "offline", cwd=repo)
+    examples = {"notes/roots.md": page(test_mending.ROOT.replace("sqrt", "root"))}
+    examples["manual/roots.md"] = page(test_mending.ROOT)
+    broken = test_mending.project(folder / "two", model, examples, references=["manual"])
+    run("check", "--fix", cwd=broken)
     run("demo", "evolve")
     schedule = run("schedule", "create", "campaign", cwd=repo).row["id"]
     run("schedule", "trigger", schedule)
@@ -92,8 +97,8 @@ async def save(address, private):
     async for history in client.list_workflows().map_histories():
         started = history.events[0].workflow_execution_started_event_attributes
         kinds.setdefault(started.workflow_type.name, []).append(history)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
+    kinds = {kind: found for kind, found in kinds.items() if not any(folder.glob(f"{kind}-*"))}
     for kind, histories in kinds.items():
         for number, history in enumerate(histories[-_EACH:], 1):
             for event in history.events:
@@ -101,7 +106,7 @@ async def save(address, private):
             # Workflows derive their children's ids from their own, so the name keeps it.
             name = f"{kind}-{number}@{history.workflow_id.replace('/', '+')}.json.gz"
             (folder / name).write_bytes(gzip.compress(history.to_json().encode(), mtime=0))
-    print(f"Recorded {', '.join(sorted(kinds))}.")
+    print(f"Recorded {', '.join(sorted(kinds)) or 'nothing new'}.")
 
 
 def main():

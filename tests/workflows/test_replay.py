@@ -1,5 +1,5 @@
 """New code must not strand a running job. If a history fails here, guard the change with
-`workflow.patched`, or, for a version not yet released, run `python -m tests.workflows.record`."""
+`workflow.patched`."""
 
 import gzip
 from pathlib import Path
@@ -12,6 +12,11 @@ import worker
 from workflows.converter import DATA_CONVERTER
 
 HISTORIES = sorted(Path(__file__).with_name("histories").glob("*/*.json.gz"))
+
+
+def test_every_workflow_has_a_history():
+    names = {getattr(cls, "__temporal_workflow_definition").name for cls in worker.all_workflows()}
+    assert names <= {file.name.partition("-")[0] for file in HISTORIES}
 
 
 @pytest.mark.parametrize("file", HISTORIES, ids=lambda f: f"{f.parent.name}/{f.name.split('@')[0]}")
