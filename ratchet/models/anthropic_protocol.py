@@ -96,12 +96,16 @@ def parameters(role: Role, request: Request) -> dict[str, Any]:
 @lru_cache(maxsize=16)
 def _client(endpoint: Endpoint, _: asyncio.AbstractEventLoop) -> anthropic.AsyncAnthropic:
     # Temporal retries, so the SDK must not.
-    return anthropic.AsyncAnthropic(
+    client = anthropic.AsyncAnthropic(
         api_key=endpoint.key,
         base_url=endpoint.base_url,
         default_headers=dict(endpoint.headers),
         max_retries=0,
+        http_client=anthropic.DefaultAsyncHttpxClient(trust_env=not endpoint.is_local),
     )
+    if endpoint.base_url:  # the SDK added ANTHROPIC_CUSTOM_HEADERS, which are for another server
+        client._custom_headers = dict(endpoint.headers)
+    return client
 
 
 def _block(block: Block) -> dict[str, Any]:

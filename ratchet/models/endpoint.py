@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from string import Template
 from typing import Literal
+from urllib.parse import urlsplit
 
 import httpx2
 
@@ -21,6 +22,12 @@ class Endpoint:
     key: str = field(repr=False)
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
     secrets: tuple[str, ...] = field(default=(), repr=False)
+
+    @property
+    def is_local(self) -> bool:
+        """A proxy cannot reach such a server, and should not see what is sent to it."""
+        parts = urlsplit(self.base_url or "")
+        return parts.scheme == "http" and parts.hostname in ("localhost", "127.0.0.1", "::1")
 
     def hide_secrets(self, message: str) -> str:
         for secret in self.secrets:

@@ -102,9 +102,11 @@ def _client(endpoint: Endpoint, _: asyncio.AbstractEventLoop) -> openai.AsyncOpe
         base_url=endpoint.base_url,
         default_headers=dict(endpoint.headers),
         max_retries=0,
+        http_client=openai.DefaultAsyncHttpxClient(trust_env=not endpoint.is_local),
     )
     if endpoint.base_url:  # the SDK took these from variables that are meant for OpenAI
         client.organization = client.project = None
+        client._custom_headers = dict(endpoint.headers)
     return client
 
 

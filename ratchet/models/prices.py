@@ -34,6 +34,6 @@ def most_usage(role: Role, request: Request) -> Usage:
     images = [b for message in request.messages for b in message.blocks if isinstance(b, Image)]
     size = len(request.model_dump_json().encode()) - sum(len(i.png_base64) for i in images)
     tokens = size + _IMAGE_TOKENS * len(images) + _FRAMING_TOKENS
-    cheap_writes = role.price and (role.price.cache_write or role.price.input) < role.price.input
-    kind = "input_tokens" if cheap_writes else "cache_write_tokens"
-    return Usage(output_tokens=role.max_tokens, **{kind: tokens})
+    written = Usage(cache_write_tokens=tokens, output_tokens=role.max_tokens)
+    plain = Usage(input_tokens=tokens, output_tokens=role.max_tokens)
+    return max(written, plain, key=lambda usage: cost(role, usage) or 0)

@@ -64,6 +64,13 @@ async def test_calls_side_by_side_use_up_the_budget_but_never_overrun_it(server,
     assert budget - most(caller) < jobs.get(caller.job).cost_usd <= budget
 
 
+@pytest.mark.parametrize("cache_write", [None, 0, 1, 2.5])
+async def test_a_call_never_costs_more_than_it_reserved(model, player, cache_write):
+    caller = player(model.role(price={"input": 2, "output": 0, "cache_write": cache_write}))
+
+    assert 0 < (await caller.ask(HELLO)).usd <= most(caller)
+
+
 async def test_a_paused_job_starts_no_call_but_still_gets_its_stored_replies(model, player):
     caller = player(model.role())
     reply = await caller.ask(HELLO)
@@ -196,12 +203,24 @@ async def test_a_server_gets_no_credential_but_its_own(server, player, monkeypat
     foreign = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY", "OPENAI_ORG_ID")
     for name in (*foreign, "OPENAI_PROJECT_ID"):
         monkeypatch.setenv(name, "meant-for-another")
+    for name in ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS"):
+        monkeypatch.setenv(name, "X-Token: meant-for-another\nAuthorization: meant-for-another")
     sent, reply = [], server.reply
     server.reply = lambda path, headers, body: sent.append(headers) or reply(path, headers, body)
 
     await player(server.role()).ask(HELLO)
 
     assert "meant-for-another" not in str(sent)
+
+
+async def test_a_server_on_this_machine_is_not_reached_through_a_proxy(server, player, monkeypatch):
+    with socket.socket() as unlistening:
+        unlistening.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{unlistening.getsockname()[1]}")
+        for name in ("no_proxy", "NO_PROXY"):
+            monkeypatch.delenv(name, raising=False)
+
+        assert (await player(server.role()).ask(HELLO)).stop == "finished"
 
 
 @pytest.mark.parametrize(
