@@ -1,8 +1,11 @@
 """Tools that let a model list, read and search files, confined to some folders."""
 
+import os
+import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatch
+from fnmatch import fnmatch, translate
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -38,10 +41,11 @@ _SECRETS = (
     "credentials",
     "credentials.json",
 )
+_SECRET = re.compile("|".join(map(translate, _SECRETS)), re.IGNORECASE)
 
 
 def is_secret(path: PurePosixPath | Path) -> bool:
-    return any(fnmatch(part.lower(), pattern) for part in path.parts for pattern in _SECRETS)
+    return any(map(_SECRET.match, path.parts))
 
 
 class ListFiles(Record):
@@ -89,13 +93,10 @@ class Folders:
 
     def files(self, pattern: str = "*") -> Iterator[tuple[str, Path]]:
         for root_name, root in self.roots.items():
-            for found in sorted(root.rglob("*")):
-                name = f"{root_name}/{found.relative_to(root).as_posix()}"
-                if fnmatch(name, pattern.replace("**/", "*")) and found.is_file():
-                    try:
-                        yield name, self.resolve(name)
-                    except ToolError:
-                        continue
+            for name, entry in _walk(root_name, str(root.resolve())):
+                if fnmatch(name, pattern.replace("**/", "*")) and Path(entry).is_file():
+                    with suppress(ToolError):
+                        yield name, self.resolve(name) if entry.is_symlink() else Path(entry)
 
     def _list(self, call: ListFiles) -> str:
         return _first(_MAX_NAMES, (name for name, _ in self.files(call.pattern)))
@@ -120,6 +121,18 @@ class Folders:
             for hit in islice(_matches(name, _text(path) or "", search), _MAX_MATCHES_PER_FILE)
         )
         return _first(_MAX_MATCHES, hits)
+
+
+def _walk(name: str, folder: str) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """In order, and lazily, since a tool stops at its first results. Secrets are not entered."""
+    with suppress(OSError):
+        for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+            if _SECRET.match(entry.name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from _walk(f"{name}/{entry.name}", entry.path)
+            else:
+                yield f"{name}/{entry.name}", entry
 
 
 def _quiet() -> Any:
