@@ -67,13 +67,16 @@ async def grade(
     pictures = ({"the page that the answer drew": screenshot} if screenshot else {}) | pictures
     shown = [n for n, data in pictures.items() if len(data) < _MOST_IMAGE_BYTES][:_IMAGES_SHOWN]
     shown = shown if model.role.sees_images else []
+    named = {rubric.of for rubric in rubrics}
+    files = sorted(work.files.items(), key=lambda file: file[0] not in named)
     brief = render(
         "verify/rubric_brief.jinja",
         case=case,
         inputs=inputs,
         rubrics=rubrics,
         work=work,
-        files=dict([*work.files.items()][:_FILES_SHOWN]),
+        files=dict(files[:_FILES_SHOWN]),
+        further=[name for name, _ in files[_FILES_SHOWN:]],
         pictures=shown,
     )
     conversation = Conversation(model, render("verify/rubric_system.jinja"))

@@ -7,9 +7,14 @@ from ratchet import settings
 from ratchet.attempts import stages
 from ratchet.attempts.attempt import Trial, attempts
 from ratchet.campaign import snapshot
+from ratchet.cases.case import Case
 from ratchet.errors import UnanswerableError
+from ratchet.models.client import Model
 from ratchet.models.offline.chat import tagged
+from ratchet.models.role import Role
 from ratchet.store import ledger
+from ratchet.verify import judge
+from ratchet.verify.assertions import Work
 from tests.support.projects import appliance_project, write
 
 DRAWING = """```js
@@ -177,3 +182,16 @@ async def test_the_judge_sees_the_files_that_came_with_the_task(attempt, model, 
     await attempt({"files": ["sales.csv"], "assert": [rubric("Sums it up")]}, "41", [grades(1)])
     [request] = judge_requests(model)
     assert [file.text for file in tagged(request.opening, "input_file")] == ["May,41"]
+
+
+async def test_the_judge_sees_the_file_that_a_rubric_names_among_many(attempt, model):
+    await attempt({"assert": [{"type": "is-json"}]}, "1")
+    player = Model(attempt.job, "many", "judge", Role(**model.role()))
+    files = {f"{n}.txt": b"Draft" for n in range(30)} | {"report.md": b"Total: 41"}
+    case = Case.model_validate(
+        {"id": "c", "prompt": "Sum", "assert": [rubric("`41`", of="report.md")]}
+    )
+
+    [mark] = await judge.grade(player, case, Work("Done.", files=files), None, 0.6)
+
+    assert mark.met
