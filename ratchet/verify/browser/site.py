@@ -16,7 +16,7 @@ HEADERS = {
     " sandbox allow-scripts allow-same-origin allow-forms"
 }
 _EMPTY_PAGE = '<body style="margin:0"><div id="container" style="width:800px;height:500px"></div>'
-_DOCTYPE = re.compile(r"(?:\s*<!doctype[^>]*>)?", re.I)
+_DOCTYPE = re.compile(r"(?:(?:\s|<!--.*?-->)*+<!doctype[^>]*>)?", re.I | re.S)
 
 
 @dataclass(frozen=True)

@@ -95,6 +95,12 @@ async def test_a_long_page_is_pictured_whole(run):
     assert height > 2000
 
 
+async def test_a_comment_before_the_doctype_leaves_the_page_in_standards_mode(run):
+    script = "<script>if (document.compatMode === 'CSS1Compat') document.write(42)</script>"
+    page = f"<!-- index.html -->\n<!DOCTYPE html><body>{script}<script type=module>import 'chart.js'</script>"
+    assert (await run(page, "html", packages=CHART_JS)).verdict == "pass"
+
+
 async def test_data_files_are_served_to_their_program_only(run):
     code = "container.append((await (await fetch('data/城市 1.json')).json()).name)"
     served = await run(code, files={"data/城市 1.json": b'{"name": "Oslo"}'})
