@@ -29,7 +29,6 @@ from ratchet.verify.result import Result, Verdict
 MAX_FILES = 500
 MAX_FILES_MB = 100
 
-_CANNOT_START = (126, 127)
 _LEFTOVERS = ("node_modules", "__pycache__", "venv")
 _SHORTEST_SECRET = 8  # hiding the value of VERBOSE=1 would garble every answer
 
@@ -50,9 +49,7 @@ def require(program: AgentProgram, root: Path | None) -> None:
     for name in program.variables:
         if not os.environ.get(name, "").strip():
             raise BadInputError(f"{name} is not set, and the generator's `variables` name it.")
-    for path in _readable(program, root):
-        if not path.exists():
-            raise BadInputError(f"{path} does not exist. Mend the generator's `readable`.")
+    sandbox.readable_paths(program.readable, root or Path.cwd())
 
 
 async def answer(
@@ -84,7 +81,7 @@ class _Errand:
     context: Sequence[str]
 
     async def run(self) -> Reply:
-        program, root = self.program, self.spec.skill.root
+        program, root = self.program, self.spec.skill.root or Path.cwd()
         await asyncio.to_thread(require, program, root)
         limits = sandbox.Limits(program.seconds, program.memory_mb, output_mb=100)
         with tempfile.TemporaryDirectory(prefix="ratchet-", ignore_cleanup_errors=True) as name:
@@ -97,7 +94,7 @@ class _Errand:
                 f"exec <{shlex.quote(str(task))}; {line}",
                 folder,
                 limits=limits,
-                readable=[task, skill, *_readable(program, root)],
+                readable=[task, skill, *sandbox.readable_paths(program.readable, root)],
                 variables={name: os.environ[name] for name in program.variables},
                 origin=root,
                 also=[self.spec.skill.command or ""],
@@ -179,7 +176,7 @@ def _fault(
     if finished.ok and not printed.failed:
         return None
     said = clip(f"{printed.answer} {stderr}".strip(), 600)
-    if finished.status in _CANNOT_START or printed.usd == 0:
+    if finished.could_not_start or printed.usd == 0:
         raise NeedsOperatorError(f"the agent could not start its work: {said}")
     return "inconclusive", f"The agent failed with status {finished.status}: {said}"
 
@@ -202,8 +199,3 @@ def _produced(folder: Path, skill: Path, given: Mapping[str, str]) -> dict[str, 
             if given.get(name) != blobs.id_of(data := file.read_bytes()):
                 found[name], room = data, room - size
     return found
-
-
-def _readable(program: AgentProgram, root: Path | None) -> list[Path]:
-    paths = (Path(path).expanduser() for path in program.readable)
-    return [Path(os.path.normpath((root or Path.cwd()) / path)) for path in paths]

@@ -1,11 +1,10 @@
 """Verifies a program with the user's own command, in the sandbox."""
 
 import asyncio
-import os
 import re
 import shlex
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
@@ -14,11 +13,12 @@ from ratchet.knowledge import languages
 from ratchet.templates import render
 from ratchet.text import clip
 from ratchet.verify import sandbox
+from ratchet.verify.processes import CORES
 from ratchet.verify.result import Program, Result
 from ratchet.verify.settings import Verification
 
-_CANNOT_START = (126, 127)
 _CONSOLE_LINES = 30
+_NOT_FOUND = re.compile(r" (\S+): (?:command )?not found$", re.MULTILINE)
 # The line that says most: pytest's first, the last exception, or a tool's first complaint.
 _HEADLINES = (
     (re.compile(r"^E {3,}(\S.*)", re.MULTILINE), 0),
@@ -60,20 +60,22 @@ class CommandRunner:
 
     def require(self) -> None:
         sandbox.require(self._line(), self._root)
-        for path in self._readable:
-            if not path.exists():
-                raise BadInputError(f"{path} does not exist. Mend `readable`.")
+        sandbox.readable_paths(self.setup.readable, self._root)
 
     async def warm_up(self) -> None:
         await asyncio.to_thread(self.require)
         finished = await self._execute(Program(""))
-        if finished.status in _CANNOT_START and "{file}" in (self.setup.command or ""):
+        if finished.could_not_start and "{file}" in (self.setup.command or ""):
             raise BadInputError(f"The command cannot start: {clip(finished.output, 400)}")
 
     async def run(self, program: Program, screenshot: bool = False) -> Result:
         finished = await self._execute(program)
         if finished.ok:
             return Result("pass", output=finished.stdout)
+        # A tool that the command itself names, and this machine lacks, is no fault of the answer.
+        for word in _NOT_FOUND.findall(finished.stderr) if finished.could_not_start else ():
+            if word in re.split(r"[\s;&|()]", self._line()):
+                await asyncio.to_thread(sandbox.require, [word], self._root)
         console = tuple(clip(line, 300) for line in finished.output.splitlines()[-_CONSOLE_LINES:])
         if finished.exceeded:
             said = self._limits.describe(finished.exceeded)
@@ -92,12 +94,13 @@ class CommandRunner:
                 )
         # The folder's name differs every time, and one fault must always read the same.
         out, err = (text.replace(f"{folder}/", "") for text in (found.stdout, found.stderr))
-        return sandbox.Finished(found.status, out, err, found.exceeded)
+        return replace(found, stdout=out, stderr=err)
 
     def _furnish(self, folder: Path, program: Program) -> list[Path]:
         """Write the files, and return what else the command may read."""
         sandbox.write_files(folder, {**program.files, self.file: program.code.encode()})
-        return [*self._readable, *sandbox.link_installed(self._root, folder, ["node_modules"])]
+        readable = sandbox.readable_paths(self.setup.readable, self._root)
+        return [*readable, *sandbox.link_installed(self._root, folder, ["node_modules"])]
 
     def _line(self, root: Path | None = None) -> str:
         line = (self.setup.command or "").replace("{file}", self.file)
@@ -116,10 +119,6 @@ class CommandRunner:
         return self.setup.root or Path.cwd()
 
     @property
-    def _readable(self) -> list[Path]:
-        return [Path(os.path.normpath(self._root / path)) for path in self.setup.readable]
-
-    @property
     def _limits(self) -> sandbox.Limits:
         return sandbox.Limits(
             self.setup.command_seconds, self.setup.memory_mb, self.setup.output_mb
@@ -129,7 +128,7 @@ class CommandRunner:
 @cache
 def _slots(loop: asyncio.AbstractEventLoop) -> asyncio.Semaphore:
     """One command a core, so that the time limit measures the program and not the queue."""
-    return asyncio.Semaphore(os.cpu_count() or 2)
+    return asyncio.Semaphore(CORES)
 
 
 def _headline(finished: sandbox.Finished) -> str:

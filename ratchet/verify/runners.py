@@ -73,14 +73,14 @@ def languages(setup: Verification) -> set[str]:
 def program_in(answer: str, setup: Verification, produced: Mapping[str, bytes] = {}) -> Program:
     """A file that an agent produced, else the longest block that can run, else the whole answer."""
     wanted = languages(setup)
+    answer_file = CommandRunner(setup).file if setup.command else setup.answer_file
     files = {
         name: Program(data.decode("utf-8-sig", "replace"), language)
         for name, data in produced.items()
-        if (language := named(PurePosixPath(name).suffix[1:]).name) in wanted
-        or name == setup.answer_file
+        if (language := named(PurePosixPath(name).suffix[1:]).name) in wanted or name == answer_file
     }
-    if setup.answer_file in files:
-        return files[setup.answer_file]
+    if answer_file in files:
+        return files[answer_file]
     pages = [program for program in files.values() if program.language == "html"]
     blocks = [Program(block.code, block.language) for block in find_examples(answer)]
     runnable = pages or [*files.values()] or [b for b in blocks if b.language in wanted] or blocks

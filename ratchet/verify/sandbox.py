@@ -11,11 +11,9 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 from typing import Literal
 
-import psutil
-
 from ratchet.errors import BadInputError
 from ratchet.text import clip
-from ratchet.verify import confinement, installations
+from ratchet.verify import confinement, installations, processes
 
 Limit = Literal["time", "memory", "output"]
 
@@ -52,6 +50,11 @@ class Finished:
         return self.status == 0 and not self.exceeded
 
     @property
+    def could_not_start(self) -> bool:
+        """The shell found no such program, or could not execute it."""
+        return self.status in (126, 127)
+
+    @property
     def output(self) -> str:
         return "\n".join(filter(None, [self.stdout.strip(), self.stderr.strip()]))
 
@@ -60,6 +63,15 @@ def require(command: str | Sequence[str] = (), origin: Path | None = None) -> No
     """Raise BadInputError, with the remedy, if there is no sandbox or the program is missing."""
     confinement.require()
     installations.require(command, origin)
+
+
+def readable_paths(names: Iterable[str], root: Path) -> list[Path]:
+    """The paths of a `readable` setting. Raises BadInputError if one does not exist."""
+    paths = [Path(os.path.normpath(root / Path(name).expanduser())) for name in names]
+    for path in paths:
+        if not path.exists():
+            raise BadInputError(f"{path} does not exist. Mend `readable`.")
+    return paths
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -161,8 +173,9 @@ class _Watch:
             async with asyncio.timeout(self._limits.seconds):
                 while self._process.returncode is None:
                     await asyncio.sleep(_POLL_SECONDS)
-                    used = await asyncio.to_thread(_memory, self._process.pid)
-                    if used > self._limits.memory_mb << 20:
+                    # A limit on address space would stop Node.js, Go and Java from starting.
+                    used = await asyncio.to_thread(processes.resident_bytes, self._process.pid)
+                    if sum(used) > self._limits.memory_mb << 20:
                         self._stop("memory")
             self._stop()  # whatever it left running
         except TimeoutError:
@@ -172,14 +185,3 @@ class _Watch:
         self._exceeded = self._exceeded or exceeded
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self._process.pid, signal.SIGKILL)
-
-
-def _memory(pid: int) -> int:
-    """Resident bytes. A limit on address space would stop Node.js, Go and Java from starting."""
-    total = 0
-    with contextlib.suppress(psutil.Error):
-        root = psutil.Process(pid)
-        for process in (root, *root.children(recursive=True)):
-            with contextlib.suppress(psutil.Error):
-                total += process.memory_info().rss
-    return total

@@ -72,6 +72,13 @@ async def test_a_command_that_cannot_start_stops_the_warm_up():
         await CommandRunner(Verification(command="true && no-such-tool {file}")).warm_up()
 
 
+async def test_a_missing_tool_is_our_fault_unless_the_answer_called_it():
+    with pytest.raises(BadInputError, match="no-such-tool"):
+        await run("", "cd . && no-such-tool -q")
+
+    assert (await run("no-such-tool", "sh {file}")).verdict == "error"
+
+
 @pytest.mark.parametrize(
     ("settings", "file"),
     [
@@ -95,6 +102,13 @@ def test_the_program_is_the_block_or_the_produced_file_in_the_right_language():
         runners.program_in(answer, setup, {"a.py": b"b = 2", "notes.md": b"a longer text"}).code
         == "b = 2"
     )
+
+
+@pytest.mark.parametrize(("command", "file"), [("pytest", "answer.py"), ("make", "answer.txt")])
+def test_a_produced_file_with_the_answers_name_is_the_program(command, file):
+    produced = {file: b"b = 2", "test_answer.py": b"from answer import b"}
+
+    assert runners.program_in("Done.", Verification(command=command), produced).code == "b = 2"
 
 
 async def test_examples_are_not_put_to_a_command_that_needs_a_cases_files():

@@ -13,7 +13,8 @@ import psutil
 
 from ratchet.errors import TransientError
 from ratchet.text import clip
-from ratchet.verify.browser import driver, limits
+from ratchet.verify import processes
+from ratchet.verify.browser import driver
 from ratchet.verify.browser.executable import find_browser
 
 Message = dict[str, Any]
@@ -66,7 +67,7 @@ class DevTools:
 
     def kill(self) -> None:
         if self.process.is_running():
-            for process in limits.family(self.process.pid):
+            for process in processes.family(self.process.pid):
                 with suppress(psutil.Error):
                     process.kill()
 
@@ -79,8 +80,8 @@ class DevTools:
         self._browser = await driver.launch(executable)
         self._browser.on("disconnected", lambda _: self._gone())
         self._whole = whole = await self._browser.new_browser_cdp_session()
-        processes = (await whole.send("SystemInfo.getProcessInfo"))["processInfo"]
-        self.process = psutil.Process(next(p["id"] for p in processes if p["type"] == "browser"))
+        running = (await whole.send("SystemInfo.getProcessInfo"))["processInfo"]
+        self.process = psutil.Process(next(p["id"] for p in running if p["type"] == "browser"))
         put = self._inbox.put
         whole.on("Fetch.requestPaused", lambda e: put({"method": "request", "params": e}))
         whole.on("Target.receivedMessageFromTarget", lambda e: put(json.loads(e["message"])))

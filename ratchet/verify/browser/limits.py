@@ -6,6 +6,7 @@ from contextlib import suppress
 import psutil
 
 from ratchet.errors import TransientError
+from ratchet.verify.processes import family as family
 
 MEMORY_MB = 1000
 _FIRST_LOOK_SECONDS = 0.25
@@ -65,19 +66,3 @@ class Watch:
                     raise OutOfMemoryError
         self._spent += most
         return running
-
-
-def family(pid: int) -> list[psutil.Process]:
-    try:
-        root = psutil.Process(pid)
-        return [root, *root.children(recursive=True)]
-    except psutil.Error:
-        return []
-
-
-def largest_mb(processes: list[psutil.Process]) -> int:
-    sizes = [0]
-    for process in processes:
-        with suppress(psutil.Error):
-            sizes.append(process.memory_info().rss)
-    return max(sizes) >> 20

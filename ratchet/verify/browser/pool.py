@@ -4,7 +4,6 @@ Threads belong to no event loop, so one pool serves a long-lived worker and any 
 """
 
 import atexit
-import os
 import queue
 import threading
 from concurrent.futures import Future
@@ -14,10 +13,10 @@ from ratchet.errors import TransientError
 from ratchet.verify.browser.site import Site
 from ratchet.verify.browser.tab import Tab
 from ratchet.verify.browser.visit import Visit, visit
+from ratchet.verify.processes import CORES
 from ratchet.verify.result import Result
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 2
-SIZE = min(_CORES, 3)
+SIZE = min(CORES, 3)
 # A browser that holds more is replaced, which keeps all of them together under 2 GB.
 _WORN_MB = min(600, 1200 // SIZE)
 _WEIGH_EVERY = 8

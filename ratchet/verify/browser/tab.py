@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ratchet.verify import processes
 from ratchet.verify.browser import limits
 from ratchet.verify.browser.devtools import BrowserError, DevTools, Message
 from ratchet.verify.browser.site import HEADERS, ORIGIN, Site
@@ -82,7 +83,7 @@ class Tab:
         return [at["lineNumber"] + 1 for at in places if at["scriptId"] in self._own_scripts]
 
     def held_mb(self) -> int:
-        return limits.largest_mb(limits.family(self._browser.process.pid))
+        return max(processes.resident_bytes(self._browser.process.pid), default=0) >> 20
 
     def kill(self) -> None:
         self._browser.kill()
