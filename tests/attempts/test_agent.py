@@ -120,6 +120,15 @@ async def test_a_finished_run_is_not_repeated_and_an_unreported_cost_is_unknown(
     assert jobs.get(bench.job).cost_usd is None
 
 
+async def test_a_run_that_reports_no_cost_uses_up_its_reservation(model, tmp_path):
+    bench = Bench(tmp_path, model, "echo start kettle", max_usd=11)
+    await bench.answer()
+
+    bench.trial = bench.trial.but(sample=2)
+    with pytest.raises(NeedsOperatorError, match="budget"):
+        await bench.answer()
+
+
 async def test_no_run_starts_while_paused_or_beyond_the_budget(model, tmp_path):
     bench = Bench(tmp_path, model, "echo start kettle", max_usd=21)
     with pytest.raises(NeedsOperatorError, match="budget"):
