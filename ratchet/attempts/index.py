@@ -11,7 +11,6 @@ import sqlalchemy as sa
 from ratchet.attempts.attempt import Attempt, attempts
 from ratchet.store import database
 from ratchet.store.tables import records
-from ratchet.store.trace_tables import in_parts
 
 _catching_up = threading.Lock()
 
@@ -81,6 +80,6 @@ def _load(positions: Sequence[int]) -> list[Attempt]:
     with database.reading() as connection:
         return [
             Attempt.model_validate_json(body)
-            for part in in_parts(sorted(positions))
+            for part in database.in_parts(sorted(positions))
             for body in connection.scalars(query.where(records.c.position.in_(part)))
         ]
