@@ -24,7 +24,7 @@ class Report(Record):
     blocked: tuple[str, ...] = ()
     shows_data: bool = False
     """Certainly. If not, screenshots decide."""
-    has_chart: bool = False
+    charts: int = 0
     changed: bool = False
     leaves_traces: bool = False
     """It used workers or storage, which can outlive the page."""
@@ -42,8 +42,9 @@ class Report(Record):
             line = _line_in_stack(self.fault, site) or site.source.only_line_with(
                 _culprits(message)
             )
-        elif self.has_chart:
-            message, line = "The chart shows no data: it has no marks that can be seen.", None
+        elif self.charts:
+            which = "The chart" if self.charts == 1 else "At least one of the charts"
+            message, line = f"{which} shows no data: it has no marks that can be seen.", None
         else:
             message, line = "Nothing was drawn that a person could see as content.", None
         if blocked:

@@ -161,6 +161,47 @@ async def test_a_library_that_we_are_slow_to_serve_is_waited_for(run, monkeypatc
     assert [result.error for result in results] == [None, None]
 
 
+BOX = """const box = (style = '', parent = document.body) => {
+    parent.insertAdjacentHTML('beforeend', `<div style="display:block;width:400px;height:300px;${style}"></div>`);
+    return parent.lastChild;
+  };
+  const rows = [{ x: 'a', y: 1 }, { x: 'b', y: 2 }];"""
+DRAWS = {
+    CHART_JS[0]: """import Chart from 'chart.js/auto';
+      const draw = (at, data, y) => new Chart(at.appendChild(document.createElement('canvas')),
+        { type: 'bar', data: { datasets: [{ data }] }, options: { parsing: { yAxisKey: y } } });""",
+    "echarts@6.1.0": """import { init } from 'echarts';
+      const draw = (at, data, y) => init(at).setOption({ xAxis: { data: ['a', 'b'] }, yAxis: {},
+        series: [{ type: 'bar', data: data.map((row) => row[y]) }] });""",
+    "@antv/g2@5.4.8": """import { Chart } from '@antv/g2';
+      const draw = (container, data, y) => new Chart({ container, autoFit: true })
+        .options({ type: 'line', data, encode: { x: 'x', y: (row) => row[y] } }).render();""",
+    "vega@6.4.0 vega-lite@6.4.3 vega-embed@7.5.0": """import embed from 'vega-embed';
+      const draw = (at, values, y) => embed(at, { width: 300, height: 200, data: { values },
+        mark: { type: 'bar', opacity: +(y === 'y') }, encoding: { x: { field: 'x' } } });""",
+}
+SECOND_CHARTS = {
+    "draw(box(), rows, 'y')": "pass",
+    "draw(box(), rows, 'total')": "blank",
+    "draw(box(), [], 'y')": "pass",
+    "draw(box('opacity:0'), rows, 'y')": "pass",
+    "draw(box('margin-top:5000px'), rows, 'y')": "pass",
+    "draw(box('margin-top:299px', box('overflow:auto')), rows, 'y')": "pass",
+}
+
+
+@pytest.mark.parametrize(
+    "package",
+    [pytest.param(p, marks=[] if p in CHART_JS else pytest.mark.slow) for p in DRAWS],
+)
+async def test_each_chart_on_show_that_has_rows_must_draw_them(run, package):
+    first = f"{DRAWS[package]} {BOX} draw(box(), rows, 'y');"
+    found = {
+        code: (await run(first + code, packages=package.split())).verdict for code in SECOND_CHARTS
+    }
+    assert found == SECOND_CHARTS
+
+
 AXES = (
     '<h1>Sales</h1><svg width=600 height=400><path d="M40.5 20V360.5H580" fill=none stroke=black />'
 )

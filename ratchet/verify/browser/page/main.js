@@ -8,7 +8,7 @@ function report(changed) {
   const found = charts();
   let showsData = false;
   try {
-    showsData = changed && !isOver() && found.some(plainlyShowsData);
+    showsData = changed && !isOver() && !chartsThatOweData().length && found.some(plainlyShowsData);
   } catch {
     // Screenshots decide.
   }
@@ -17,7 +17,7 @@ function report(changed) {
     console: faults.console,
     blocked: faults.blocked,
     shows_data: showsData,
-    has_chart: found.length > 0,
+    charts: found.length,
     leaves_traces: leavesTraces(),
     changed,
   };

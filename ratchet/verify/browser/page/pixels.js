@@ -23,6 +23,16 @@ function paint(images, width, height, background = "#fff") {
   return context.getImageData(0, 0, width, height);
 }
 
+function crop(picture, { left, top, right, bottom }) {
+  const part = new ImageData(right - left, bottom - top);
+  const [from, to] = [colours(picture), colours(part)];
+  for (let y = top; y < bottom; y++) {
+    const start = y * picture.width + left;
+    to.set(from.subarray(start, start + part.width), (y - top) * part.width);
+  }
+  return part;
+}
+
 async function decode(png) {
   const text = atob(png);
   const bytes = new Uint8Array(text.length);

@@ -2,10 +2,12 @@
 //
 // A probe (see ../probes) returns its library's charts, each as `{ element, show(visible) }`, where
 // `show` hides and restores the data marks. It adds `followsClock` if no layout is worked out frame
-// by frame. With no such chart, all but backgrounds counts as data.
+// by frame, and `hasRows()` if it can tell that there is something to draw. With no such chart, all
+// but backgrounds counts as data.
 
 const probes = [];
 const BACKDROP_AREA = (800 * 500) / 2;
+const LARGE_AREA = 200 * 150;
 
 function charts() {
   return probes.flatMap((probe) => {
@@ -15,6 +17,29 @@ function charts() {
       return []; // Another version of the library, which gets the general test.
     }
   });
+}
+
+// The charts that may not rely on their neighbours' data. One with no rows may await a click.
+function chartsThatOweData() {
+  const found = charts();
+  if (found.length < 2) return [];
+  try {
+    return found.filter((chart) => chart.hasRows?.() && isOnShow(chart.element));
+  } catch {
+    return []; // As in `charts`.
+  }
+}
+
+// Whether an element is large, visible and not cut off by any box around it.
+function isOnShow(element) {
+  const own = element.getBoundingClientRect();
+  for (let each = element.parentElement; each; each = each.parentElement) {
+    const { left, top, right, bottom } = each.getBoundingClientRect();
+    const fits = own.left >= left && own.top >= top && own.right <= right && own.bottom <= bottom;
+    if (!fits && getComputedStyle(each).overflow !== "visible") return false;
+  }
+  const visible = element.checkVisibility({ visibilityProperty: true, opacityProperty: true });
+  return visible && areaOf(element) > LARGE_AREA;
 }
 
 // A `show` that sets styles on elements to hide them.
@@ -147,19 +172,29 @@ function area() {
   return { width, height, beyond };
 }
 
+// Where an element lies in a screenshot, cut to its edges.
+function boxIn(picture, element) {
+  const { left, top, right, bottom } = element.getBoundingClientRect();
+  const x = (value) =>
+    Math.round(Math.min(Math.max(value + visualViewport.pageLeft, 0), picture.width));
+  const y = (value) =>
+    Math.round(Math.min(Math.max(value + visualViewport.pageTop, 0), picture.height));
+  return { left: x(left), right: x(right), top: y(top), bottom: y(bottom) };
+}
+
+// Whether a chart is wholly in the picture, and its marks add nothing there.
+function isEmptyChart({ element }, withMarks, withoutMarks) {
+  const box = boxIn(withMarks, element);
+  const isWhole = (box.right - box.left + 1) * (box.bottom - box.top + 1) >= areaOf(element);
+  return isWhole && !addsInk(crop(withMarks, box), crop(withoutMarks, box));
+}
+
 // Whether every large drawing of a library that has no probe is bare, or an empty plot.
 function onlyEmptyPlots(picture, withoutMarks) {
   const drawings = [...document.querySelectorAll("canvas, svg")].filter(
-    (each) => areaOf(each) > 200 * 150,
+    (each) => areaOf(each) > LARGE_AREA,
   );
-  const boxOf = (element) => {
-    const { left, top, right, bottom } = element.getBoundingClientRect();
-    const x = (value) =>
-      Math.round(Math.min(Math.max(value + visualViewport.pageLeft, 0), picture.width));
-    const y = (value) =>
-      Math.round(Math.min(Math.max(value + visualViewport.pageTop, 0), picture.height));
-    return { left: x(left), right: x(right), top: y(top), bottom: y(bottom) };
-  };
+  const boxOf = (element) => boxIn(picture, element);
   const inView = drawings.map(boxOf).filter((box) => box.right > box.left && box.bottom > box.top);
   const dashed = [...document.querySelectorAll("line")]
     .filter((line) => getComputedStyle(line).strokeDasharray !== "none")
@@ -173,5 +208,6 @@ async function compare(withPng, withoutPng) {
   const [withMarks, withoutMarks] = await Promise.all([decode(withPng), decode(withoutPng)]);
   showData();
   if (!addsInk(withMarks, withoutMarks)) return false;
-  return charts().length > 0 || !onlyEmptyPlots(withMarks, withoutMarks);
+  if (!charts().length) return !onlyEmptyPlots(withMarks, withoutMarks);
+  return !chartsThatOweData().some((chart) => isEmptyChart(chart, withMarks, withoutMarks));
 }

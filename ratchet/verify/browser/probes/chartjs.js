@@ -10,6 +10,7 @@ __ratchet.probe(() =>
       for (const dataset of datasets) dataset.visible = visible;
       chart.draw();
     };
-    return { element: chart.canvas, show };
+    const hasRows = () => datasets.some((dataset) => dataset.data.length > 0);
+    return { element: chart.canvas, show, hasRows };
   }),
 );

@@ -30,6 +30,11 @@ __ratchet.probe(() =>
       showGl(visible);
       chart.getZr().refreshImmediately();
     };
-    return { element, show };
+    const hasRows = () => {
+      const model = chart.getModel();
+      const shown = model?.getSeries().filter((each) => !model.isSeriesFiltered(each));
+      return shown?.some((each) => each.getData().count() > 0);
+    };
+    return { element, show, hasRows };
   }),
 );

@@ -44,6 +44,7 @@ __ratchet.probe(() =>
       for (const shape of hidden) shape.style.visibility = visible ? "visible" : "hidden";
       canvas.render();
     };
-    return { element: canvas.getContextService().getDomElement(), show, followsClock: true };
+    const element = canvas.getContextService().getDomElement();
+    return { element, show, hasRows: () => marksOf(chart, canvas).length > 0, followsClock: true };
   }),
 );

@@ -27,6 +27,6 @@ __ratchet.probe(() =>
       }
       view._renderer.render(root);
     };
-    return { element: view.container(), show };
+    return { element: view.container(), show, hasRows: () => items.length > 0 };
   }),
 );
