@@ -17,7 +17,7 @@ import typer
 
 from benchmarks.rendering import programs
 from benchmarks.rendering.programs import Suite
-from ratchet.verify.browser.limits import family
+from ratchet.verify.processes import family
 
 app = typer.Typer()
 

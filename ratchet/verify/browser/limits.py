@@ -6,7 +6,7 @@ from contextlib import suppress
 import psutil
 
 from ratchet.errors import TransientError
-from ratchet.verify.processes import family as family
+from ratchet.verify.processes import family
 
 MEMORY_MB = 1000
 _FIRST_LOOK_SECONDS = 0.25
