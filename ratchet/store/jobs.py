@@ -60,8 +60,12 @@ def get(job: str) -> Job:
     return found[0]
 
 
-def newest_first(kind: str | None = None) -> list[Job]:
-    return _select(jobs.c.kind == kind if kind else sa.true())
+def newest_first(kind: str | None = None, most: int | None = None) -> list[Job]:
+    return _select(jobs.c.kind == kind if kind else sa.true(), most)
+
+
+def not_finished() -> list[Job]:
+    return _select(jobs.c.state != "finished")
 
 
 def unfinished(kind: str, subject: str) -> Job | None:
@@ -87,10 +91,10 @@ def _columns(status: Status) -> dict[str, Any]:
     }
 
 
-def _select(condition: sa.ColumnElement[bool]) -> list[Job]:
+def _select(condition: sa.ColumnElement[bool], most: int | None = None) -> list[Job]:
     with database.reading() as connection:
         rows = connection.execute(
-            sa.select(jobs).where(condition).order_by(jobs.c.created_at.desc())
+            sa.select(jobs).where(condition).order_by(jobs.c.created_at.desc()).limit(most)
         ).all()
     return [
         Job(
