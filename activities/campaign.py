@@ -1,7 +1,7 @@
 """A campaign's branch, index, rounds and hand-over."""
 
 from activities.step import step
-from ratchet.campaign import branch, result
+from ratchet.campaign import branch, handover, result
 from ratchet.control.rounds import Head, RoundSummary
 from ratchet.git.publisher import Handover
 from ratchet.knowledge import revisions
@@ -39,7 +39,7 @@ def record_round(order: JobRound) -> None:
 
 @step("git")
 def open_pull_request(ended: result.Result) -> Handover:
-    return result.publish(ended)
+    return handover.publish(ended)
 
 
 @step("control")

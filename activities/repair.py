@@ -10,7 +10,7 @@ class JobEdit(Record):
     job: str
     edit: str | None
     revision: str | None = None
-    """With no edit, what the guard must accept instead of the base."""
+    """What the guard is to look at, if not the edit alone or the base."""
 
 
 class Rulings(Record):
@@ -46,5 +46,4 @@ def plan_heat(waiting: trials.Waiting) -> trials.Heat:
 
 @step("control")
 def record_rulings(order: Rulings) -> None:
-    for ruling in order.rulings:
-        trials.record(order.job, ruling)
+    trials.record(order.job, order.rulings)

@@ -88,22 +88,23 @@ class CampaignWorkflow(Job):
     async def _repair(self) -> None:
         self.loop = self.loop.but(cycle=self.loop.cycle + 1)
         self.update(phase=f"repair cycle {self.loop.cycle}")
-        leads = await find_causes(self, self.loop)
-        edits = await propose_edits(self, leads)
-        self.loop = self.loop.after_repair([case for lead in leads for case in lead.cases], edits)
+        found = await find_causes(self, self.loop)
+        edits = await propose_edits(self, found.leads)
+        addressed = [case for lead in found.leads for case in lead.cases]
+        self.loop = self.loop.after_repair(addressed, edits, found.deferred)
         self._begin_round("targeted", len(self.loop.failing))
         if not edits:
             await self._retest()
 
     async def _prove_edits(self) -> None:
         proof = await try_heat(self, self.loop, again=self._campaign.revises is not None)
-        self.loop = self.loop.after_heat(proof.tip, proof.fixed, proof.waiting)
+        self.loop = self.loop.after_heat(proof.tip, proof.fixed, proof.waiting, proof.reached)
         if not proof.waiting:
             await self._retest()
 
     async def _retest(self) -> None:
         """End the targeted round with the failures that the gate did not see fixed."""
-        loop = self.loop.without(self.status.set_aside)
+        loop = self.loop.without({*self.status.set_aside, *self.loop.deferred})
         sitting = Sitting(round=loop.round, purpose="retest", revision=loop.tip.revision)
         fixed = Measurement(standings=dict.fromkeys(loop.fixed, "pass"))
         await self._end_round("targeted", fixed.updated(await measure(self, loop.failing, sitting)))

@@ -1,11 +1,12 @@
 """The end of a campaign: the closing comparison, the outcome and the pull request."""
 
-from activities.campaign import Commits, commit_edits, open_pull_request, record_result
+from activities.campaign import open_pull_request, record_result
 from ratchet.campaign.result import Result
 from ratchet.campaign.state import Campaign
 from ratchet.control.comparison import outcome
 from ratchet.control.status import Amount
 from ratchet.repair.trials import Ruling
+from workflows.branch import drop_unproven
 from workflows.comparison import compare
 from workflows.job import Job
 from workflows.repair import announce
@@ -13,7 +14,7 @@ from workflows.repair import announce
 
 async def close(job: Job, campaign: Campaign, reason: str | None) -> Result:
     """`reason` says why the loop ended. It is None if an operator cancelled it."""
-    loop, result = campaign.loop, None
+    loop = campaign.loop
     unended = Result(
         id=job.id,
         outcome="cancelled",
@@ -23,16 +24,13 @@ async def close(job: Job, campaign: Campaign, reason: str | None) -> Result:
         final_pass_rate=None,
         set_aside=job.status.set_aside,
     )
-    if loop.edits:  # the branch may hold edits that were still on trial
+    if loop.edits:
         why = "the campaign was cancelled"
         await announce(job, [Ruling(edit=e, fate="superseded", reason=why) for e in loop.edits])
-        await job.settle(commit_edits, Commits(job=job.id, onto=loop.tip), "drop unproven edits")
+        await drop_unproven(job, loop.tip)
     if reason is None and campaign.revises is not None:  # it would replace proven edits by fewer
         job.update(stopping="discard")
-    while result is None and job.status.stopping != "discard":
-        job.update(stopping=None, kept_back=Amount())
-        result = await job.until_stopped(_hand_over(job, campaign, unended))
-    result = result or unended
+    result = await job.unless_discarded(lambda: _hand_over(job, campaign, unended)) or unended
     await job.settle(record_result, result, result.outcome)
     job.say(f"Finished as {result.outcome}, after {result.reason}.")
     await job.finish(result.outcome, result.reason)
@@ -40,6 +38,7 @@ async def close(job: Job, campaign: Campaign, reason: str | None) -> Result:
 
 
 async def _hand_over(job: Job, campaign: Campaign, result: Result) -> Result:
+    job.update(kept_back=Amount())
     result = await _conclude(job, campaign, result)
     # A revision that shows no gain must still take its dropped edits out of the request.
     withdraws = campaign.revises is not None and result.outcome == "no_gain"

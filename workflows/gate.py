@@ -9,6 +9,7 @@ from activities.repair import plan_heat
 from ratchet.control import gate
 from ratchet.control.rounds import Head, Loop
 from ratchet.repair.trials import Entry, Ruling, Waiting
+from workflows.branch import guard_together
 from workflows.job import Job
 from workflows.repair import announce
 from workflows.sampling import Sitting, take
@@ -20,6 +21,8 @@ class Proof:
     fixed: list[str]
     waiting: list[str]
     """Edits that share cases with those just tried, and so come later."""
+    reached: Sequence[str] = ()
+    """Failing cases that a kept edit may have mended in passing."""
 
 
 async def try_heat(job: Job, loop: Loop, again: bool) -> Proof:
@@ -45,6 +48,10 @@ async def try_heat(job: Job, loop: Loop, again: bool) -> Proof:
     kept = tuple(edit for edit in trying.edits if decisions[edit].keep)
     if kept != trying.edits:
         tip = await job.call(commit_edits, trying.but(edits=kept), "revert the unproven edits")
+    if not again:  # a revision is guarded as a whole, at its end
+        guarded = await guard_together(job, loop.tip, kept, tip)
+        tip = guarded.tip
+        decisions |= {e: gate.Decision(keep=False, reason=r) for e, r in guarded.refused.items()}
     await announce(
         job,
         [
@@ -56,7 +63,8 @@ async def try_heat(job: Job, loop: Loop, again: bool) -> Proof:
         if decision.broken:
             job.steer(job.status.controller.to_pid(f"edit {edit} broke {decision.broken[0]}"))
     fixed = [case for decision in decisions.values() for case in decision.fixed]
-    return Proof(tip, fixed, later)
+    reached = [case for e in heat.entries if decisions[e.edit].keep for case in e.failing_nearby]
+    return Proof(tip, fixed, later, reached)
 
 
 async def _decide(

@@ -137,6 +137,14 @@ class Job(Signals):
             self._heed_cancel()
             return None
 
+    async def unless_discarded(self, work: Callable[[], Awaitable[R]]) -> R | None:
+        """For a hand-over, which `cancel --publish` asks for and so cannot stop."""
+        result = None
+        while result is None and self.status.stopping != "discard":
+            self.update(stopping=None)
+            result = await self.until_stopped(work())
+        return result
+
     async def history_is_long(self) -> bool:
         """True when it is time to continue as new. No signal is then left half handled."""
         info = workflow.info()

@@ -15,6 +15,7 @@ from activities.repair import JobEdit, run_guard_command
 from ratchet.check.mend.records import Ending, Mending, Try
 from ratchet.repair.trials import Ruling
 from ratchet.text import counted
+from workflows.branch import drop_unproven, guard_together
 from workflows.job import Job
 from workflows.repair import announce, fault_in
 
@@ -32,10 +33,9 @@ class MendingWorkflow(Job):
     @workflow.run
     async def run(self, mending: Mending) -> Ending:
         await self.until_stopped(self._mend_all())
-        ending = None
-        while ending is None and self.status.stopping != "discard":
-            self.update(stopping=None)
-            ending = await self.until_stopped(self._hand_over())
+        if self.status.stopping and workflow.patched("guard-together"):
+            await drop_unproven(self, self._tip)
+        ending = await self.unless_discarded(self._hand_over)
         ending = ending or Ending(id=self.id, outcome="cancelled", tip=self._tip)
         await self.settle(record_mending, ending, ending.outcome)
         await self.finish(ending.outcome)
@@ -50,13 +50,21 @@ class MendingWorkflow(Job):
         if survey.waves:
             await self.call(run_guard_command, JobEdit(job=self.id, edit=None), "on the base")
         for wave in survey.waves:
-            proven = tuple(filter(None, await self.together(map(self._mend, wave))))
-            commits = Commits(job=self.id, onto=self._tip, edits=proven)
-            self._tip = await self.call(commit_edits, commits, counted(len(proven), "edit"))
-            self._mended += len(proven)
-            await announce(
-                self, [Ruling(edit=e, fate="kept", reason="its example runs") for e in proven]
-            )
+            await self._commit(tuple(filter(None, await self.together(map(self._mend, wave)))))
+
+    async def _commit(self, proven: tuple[str, ...]) -> None:
+        commits = Commits(job=self.id, onto=self._tip, edits=proven)
+        tip = await self.call(commit_edits, commits, counted(len(proven), "edit"))
+        guarded = await guard_together(self, self._tip, proven, tip)
+        self._tip = guarded.tip
+        self._mended += len(proven) - len(guarded.refused)
+        rulings = [
+            Ruling(edit=edit, fate="reverted", reason=guarded.refused[edit])
+            if edit in guarded.refused
+            else Ruling(edit=edit, fate="kept", reason="its example runs")
+            for edit in proven
+        ]
+        await announce(self, rulings)
 
     async def _mend(self, broken: str) -> str | None:
         """The edit that makes the example run, if the editor finds one."""

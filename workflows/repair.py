@@ -12,14 +12,14 @@ from activities.repair import (
     run_guard_command,
 )
 from ratchet.control.rounds import Loop
-from ratchet.repair.attribution import Accusation, Lead
+from ratchet.repair.attribution import Accusation, Attribution, Lead
 from ratchet.repair.editor import EditOrder
 from ratchet.repair.trials import Ruling
 from ratchet.text import counted
 from workflows.job import Job
 
 
-async def find_causes(job: Job, loop: Loop) -> tuple[Lead, ...]:
+async def find_causes(job: Job, loop: Loop) -> Attribution:
     accusation = Accusation(
         job=job.id,
         cycle=loop.cycle,
@@ -33,7 +33,7 @@ async def find_causes(job: Job, loop: Loop) -> tuple[Lead, ...]:
         job.put_aside([case], why)
     for lead in found.leads:
         job.say(f"Cluster {lead.cluster}, {counted(len(lead.cases), 'case')}: {lead.headline}")
-    return found.leads
+    return found
 
 
 async def propose_edits(job: Job, leads: tuple[Lead, ...]) -> list[str]:

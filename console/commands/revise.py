@@ -16,7 +16,9 @@ def revise(
     drop: Annotated[
         list[str] | None, typer.Option(metavar="EDIT", help="An edit to leave out. Repeat it.")
     ] = None,
-    onto: Annotated[str | None, typer.Option(metavar="REF", help="A newer base commit.")] = None,
+    onto: Annotated[
+        str | None, typer.Option(metavar="REF", help="A newer commit, or another branch.")
+    ] = None,
     why: Annotated[str | None, typer.Option(help="Why, for the editor of later campaigns.")] = None,
     detach: options.Detach = False,
     as_json: options.Json = False,

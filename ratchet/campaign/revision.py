@@ -24,15 +24,16 @@ class Plan:
     revision: Revision
     carried: list[Edit]
     dropped: list[Edit]
+    gone: list[Edit]
+    """What earlier revisions took out, which the request goes on listing."""
 
     def store(self) -> str:
         """Make it a job, and remember the rejections whatever becomes of that."""
         job, previous = self.snapshot.store(KIND).id, self.revision.previous
         clusters.add(job, *clusters.all(previous))
         edits.add(job, *(edit.but(fate="proposed", reason=None, fixed=()) for edit in self.carried))
-        edits.add(job, *self.dropped)
-        for edit in self.dropped:
-            memory.remember_edit(self.snapshot.spec, job, edit)
+        edits.add(job, *self.gone, *self.dropped)
+        memory.remember_edits(self.snapshot.spec, job, self.dropped)
         revisions.add(job, self.revision)
         return job
 
@@ -54,7 +55,8 @@ def plan(job: str, drop: Sequence[str], onto: str | None, why: str | None) -> Pl
         commit = repository.commit_id(onto)
         tree = repository.tree(commit, spec.folder)
         warnings = snapshot.store_tree(tree, spec.folder)
-        spec = spec.but(base=Head(commit=commit, revision=tree.id))
+        branch = repository.branch_named(onto, spec.settings.forge.remote) or spec.base_branch
+        spec = spec.but(base=Head(commit=commit, revision=tree.id), base_branch=branch)
     revision = Revision(
         campaign=campaign,
         previous=previous,
@@ -68,4 +70,5 @@ def plan(job: str, drop: Sequence[str], onto: str | None, why: str | None) -> Pl
         revision=revision,
         carried=[edit for edit in kept if edit.id not in drop],
         dropped=[e.but(fate="dropped", reason=reason, fixed=()) for e in kept if e.id in drop],
+        gone=[edit for edit in edits.each(previous) if edit.fate != "kept"] if newest else [],
     )

@@ -52,6 +52,8 @@ class Loop(Record):
     """Edits that the current targeted round has yet to keep or revert."""
     fixed: tuple[str, ...] = ()
     """Cases that it has seen fixed so far."""
+    deferred: tuple[str, ...] = ()
+    """Failures that it does not retest: their turn is far off, and no kept edit reached them."""
     shaky: tuple[str, ...] = ()
     """Cases that have failed before. A full round tries them first."""
     repairs: dict[str, int] = {}
@@ -108,24 +110,36 @@ class Loop(Record):
         doubtful = bool(measured.cases("inconclusive"))
         streak = 0 if measured.failures else self.streak + (kind == "full" and not doubtful)
         decided = {c: s for c, s in measured.standings.items() if s != "inconclusive"}
+        deferred = {case: self.failing[case] for case in self.deferred if case in self.failing}
         return self.but(
             streak=streak,
-            failing={case: sample.attempt for case, sample in measured.failures.items()},
+            failing=deferred | {case: sample.attempt for case, sample in measured.failures.items()},
+            deferred=(),
             shaky=tuple(dict.fromkeys([*self.shaky, *measured.cases("fail", "flake")])),
             inconclusive_rounds=self.inconclusive_rounds + 1 if doubtful else 0,
             baseline=decided | self.baseline if self.tip == self.base else self.baseline,
         )
 
-    def after_repair(self, addressed: Collection[str], edits: Collection[str]) -> "Loop":
+    def after_repair(
+        self, addressed: Collection[str], edits: Collection[str], deferred: Collection[str] = ()
+    ) -> "Loop":
         return self.but(
+            deferred=tuple(deferred),
             edits=tuple(edits),
             fixed=(),
             barren_cycles=self.barren_cycles + 1,
             repairs=self.repairs | {case: self.repairs.get(case, 0) + 1 for case in addressed},
         )
 
-    def after_heat(self, tip: Head, fixed: Collection[str], waiting: Collection[str]) -> "Loop":
+    def after_heat(
+        self,
+        tip: Head,
+        fixed: Collection[str],
+        waiting: Collection[str],
+        reached: Collection[str] = (),
+    ) -> "Loop":
         return self.without(fixed).but(
+            deferred=tuple(sorted(set(self.deferred).difference(reached))),
             tip=tip,
             edits=tuple(waiting),
             fixed=(*self.fixed, *fixed),

@@ -14,7 +14,7 @@ _CUT = "\n\n(The rest is over the length limit. `ratchet report` has it.)"
 
 
 class Draft(Record):
-    """A pull request that is yet to be opened."""
+    """What a pull request is to say."""
 
     branch: str
     commit: str
@@ -22,6 +22,8 @@ class Draft(Record):
     title: str
     body: str
     draft: bool = False
+    moves_base: bool = False
+    """Whether an open request gets `base` too. Otherwise it keeps what a reviewer may have set."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class PullRequest:
     number: int
     url: str
     state: Literal["open", "closed", "merged"]
+    draft: bool = False
 
 
 class Forge(Protocol):
@@ -37,7 +40,7 @@ class Forge(Protocol):
 
     def create(self, draft: Draft) -> PullRequest: ...
 
-    def update(self, number: int, draft: Draft) -> None: ...
+    def update(self, request: PullRequest, draft: Draft) -> None: ...
 
 
 def fit(body: str, limit: int) -> str:

@@ -36,11 +36,18 @@ class GitHub:
             return _pull_request(call(self._client, "POST", self._pulls, json=fields))
         except NeedsOperatorError as error:
             if draft.draft and "Draft pull requests are not supported" in str(error):
-                return self.create(draft.but(draft=False, title=f"[Draft] {draft.title}"))
+                return self.create(_draft_by_title(draft))
             raise
 
-    def update(self, number: int, draft: Draft) -> None:
-        call(self._client, "PATCH", f"{self._pulls}/{number}", json=_text(draft))
+    def update(self, request: PullRequest, draft: Draft) -> None:
+        if draft.draft and not request.draft:  # this API cannot turn a request into a draft
+            draft = _draft_by_title(draft)
+        fields = _text(draft) | ({"base": draft.base} if draft.moves_base else {})
+        call(self._client, "PATCH", f"{self._pulls}/{request.number}", json=fields)
+
+
+def _draft_by_title(draft: Draft) -> Draft:
+    return draft.but(draft=False, title=f"[Draft] {draft.title}")
 
 
 def _text(draft: Draft) -> dict[str, str]:
@@ -49,4 +56,4 @@ def _text(draft: Draft) -> dict[str, str]:
 
 def _pull_request(found: dict[str, Any]) -> PullRequest:
     state: Any = "merged" if found.get("merged_at") else found["state"]
-    return PullRequest(found["number"], found["html_url"], state)
+    return PullRequest(found["number"], found["html_url"], state, found.get("draft", False))

@@ -39,8 +39,9 @@ class GitLab:
         fields = _text(draft) | {"source_branch": draft.branch, "target_branch": draft.base}
         return _merge_request(call(self._client, "POST", self._requests, json=fields))
 
-    def update(self, number: int, draft: Draft) -> None:
-        call(self._client, "PUT", f"{self._requests}/{number}", json=_text(draft))
+    def update(self, request: PullRequest, draft: Draft) -> None:
+        fields = _text(draft) | ({"target_branch": draft.base} if draft.moves_base else {})
+        call(self._client, "PUT", f"{self._requests}/{request.number}", json=fields)
 
 
 def _text(draft: Draft) -> dict[str, str]:

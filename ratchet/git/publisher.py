@@ -47,7 +47,7 @@ def publish(repository: Repository, settings: ForgeSettings, draft: Draft) -> Ha
     _write(draft)
     _push(repository, settings.remote, draft, base_tip)
     if forge and request:
-        forge.update(request.number, draft)
+        forge.update(request, draft)
     elif forge:
         request = forge.create(draft)
     return Handover(file=file, pushed=True, url=request.url if request else None)

@@ -84,6 +84,13 @@ class Repository:
         except (KeyError, ValueError, pygit2.GitError) as error:
             raise BadInputError(f"{reference!r} names no commit in {self.root}.") from error
 
+    def branch_named(self, reference: str, remote: str) -> str | None:
+        """`main` for `main` and for `origin/main`. None for a tag or a commit."""
+        found = self.git.revparse_ext(reference)[1]
+        name = found.resolve().name if found else ""
+        prefixes = ("refs/heads/", f"refs/remotes/{remote}/")
+        return next((name.removeprefix(p) for p in prefixes if name.startswith(p)), None)
+
     def tree_id(self, commit: str, folder: str) -> str | None:
         root = self._root_tree(commit)
         if not folder:
@@ -128,8 +135,13 @@ class Repository:
     def move_branch(self, name: str, commit: str | None) -> None:
         """Point one of our own branches at a commit, or delete it."""
         branch = self.git.branches.local.get(name)
-        if branch is not None and str(branch.target) != commit and branch.is_checked_out():
-            raise BadInputError(f"The branch {name} is checked out. Switch to another one.")
+        if branch is not None and str(branch.target) != commit:
+            if branch.is_checked_out():
+                raise BadInputError(f"The branch {name} is checked out. Switch to another one.")
+            if branch.peel(pygit2.Commit).committer.email != _EMAIL:
+                raise BadInputError(
+                    f"{name} has commits of yours. Rename it with `git branch -m {name} NEW_NAME`."
+                )
         try:
             if commit is not None:
                 self.git.references.create(f"refs/heads/{name}", commit, force=True)

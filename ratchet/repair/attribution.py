@@ -53,6 +53,8 @@ class Attribution(Record):
     leads: tuple[Lead, ...]
     blameless: dict[str, str]
     """Failures that no edit can mend, each with the reason."""
+    deferred: tuple[str, ...] = ()
+    """Failures with no place in this cycle or the next."""
 
 
 async def attribute(accusation: Accusation) -> Attribution:
@@ -64,6 +66,7 @@ async def attribute(accusation: Accusation) -> Attribution:
     }
     failures = [failure for failure in failures if failure.attempt.repairable]
     found = await asyncio.to_thread(clusters.all, job, f"{accusation.cycle}.")
+    deferred: list[str] = []
     if not found:
         base = await asyncio.to_thread(revisions.load, accusation.revision)
         past = await asyncio.to_thread(
@@ -71,19 +74,28 @@ async def attribute(accusation: Accusation) -> Attribution:
         )
         ranker = await asyncio.to_thread(Ranker, base, spec.skill, failures, past)
         ranked = [(failure, await ranker.rank(failure)) for failure in failures]
-        found = await asyncio.to_thread(_cluster, accusation, base, ranked, past)
+        coverage = await asyncio.to_thread(_coverage, job, base, past)
+        groups = await asyncio.to_thread(_most_urgent, ranked, coverage, set(accusation.persistent))
+        urgent, far_off = groups[:MAX_CLUSTERS], groups[2 * MAX_CLUSTERS :]
+        found = await asyncio.to_thread(_cluster, accusation, urgent, coverage, past)
+        deferred = [failure.case.id for group in far_off for failure, _ in group.members]
     await asyncio.to_thread(memory.remember_errors, spec, job, found)
-    return Attribution(leads=tuple(map(_lead, found)), blameless=blameless)
+    return Attribution(
+        leads=tuple(map(_lead, found)), blameless=blameless, deferred=tuple(deferred)
+    )
+
+
+def _coverage(job: str, base: KnowledgeBase, past: history.History) -> Coverage:
+    passing_prompts = [case.prompt for case in cases.each(job) if case.id in past.passing]
+    return Coverage(base, passing_prompts, references.folders(spec_of(job)))
 
 
 def _cluster(
-    accusation: Accusation, base: KnowledgeBase, ranked: list[Ranked], past: history.History
+    accusation: Accusation, groups: list[_Group], coverage: Coverage, past: history.History
 ) -> list[Cluster]:
-    job = accusation.job
-    passing_prompts = [case.prompt for case in cases.each(job) if case.id in past.passing]
-    coverage = Coverage(base, passing_prompts, references.folders(spec_of(job)))
+    job, base = accusation.job, revisions.load(accusation.revision)
     found = []
-    for number, group in enumerate(_most_urgent(ranked, coverage, accusation.persistent), 1):
+    for number, group in enumerate(groups, 1):
         failures, prime = [failure for failure, _ in group.members], group.prime
         first = failures[0].attempt
         uncovered = [word for failure in failures for word in coverage.uncovered(failure.prompt)]
@@ -132,13 +144,13 @@ def _most_urgent(
         )
         for (_, place), members in by_cause.items()
     ]
-    chosen: list[_Group] = []
+    chosen, in_hand = [], set[str | None]()
     for group in sorted(groups, key=lambda group: (not group.persistent, -len(group.members))):
         # A lone failure is often another face of a cause already in hand. The retest will tell.
-        in_hand = group.prime not in (None, MAIN) and any(c.prime == group.prime for c in chosen)
-        if len(group.members) > 1 or not in_hand:
+        if len(group.members) > 1 or group.prime in (None, MAIN) or group.prime not in in_hand:
             chosen.append(group)
-    return chosen[:MAX_CLUSTERS]
+            in_hand.add(group.prime)
+    return chosen
 
 
 def _merged(group: list[Ranked]) -> tuple[Suspect, ...]:

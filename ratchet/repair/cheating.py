@@ -41,13 +41,14 @@ def check(path: str, added: str, before: str, cases: Iterable[Case]) -> None:
             raise UnfitError(f"{path}: {found[0]!r} teaches hiding a fault instead of avoiding it")
     new_runs = _runs(added) - _runs(before)
     new_rows = _rows(added) - _rows(before)
+    orders, older_orders = _orders_to_print(added), _orders_to_print(before)
     for case in cases:
         if part := _pasted_part(case, new_runs, new_rows):
             raise UnfitError(
                 f"{path}: it copies the {part} of a test case; teach the general form, with"
                 " wording and data of your own"
             )
-        if _parroted(case, added) - _parroted(case, before):
+        if any(_names(orders, i) and not _names(older_orders, i) for i in _looked_for(case)):
             raise UnfitError(f"{path}: it tells the model to print what a check looks for")
 
 
@@ -63,15 +64,20 @@ def _pasted_part(case: Case, runs: set[tuple[str, ...]], rows: set[tuple[str, ..
     return None
 
 
-def _parroted(case: Case, text: str) -> set[str]:
-    """What the case's checks look for, and the text says to print."""
-    wanted = {item for a in case.assertions if not a.negated for item in a.items if item}
-    lines = text.splitlines() if wanted else []
-    orders = "\n".join(
-        _PARROTING.sub(" ", line, count=1) for line in lines if _PARROTING.search(line)
-    )
-    flags = re.ASCII | re.IGNORECASE
-    return {w for w in wanted if re.search(rf"(?!\B\w){re.escape(w)}(?<!\w\B)", orders, flags)}
+def _looked_for(case: Case) -> set[str]:
+    return {item for a in case.assertions if not a.negated for item in a.items if item}
+
+
+def _orders_to_print(text: str) -> str:
+    lines = filter(_PARROTING.search, text.splitlines())
+    return "\n".join(_PARROTING.sub(" ", line, count=1) for line in lines)
+
+
+def _names(orders: str, item: str) -> bool:
+    if item.casefold() not in orders.casefold():  # spares compiling a pattern for each case
+        return False
+    whole = rf"(?!\B\w){re.escape(item)}(?<!\w\B)"
+    return bool(re.search(whole, orders, re.ASCII | re.IGNORECASE))
 
 
 def _runs(text: str) -> set[tuple[str, ...]]:

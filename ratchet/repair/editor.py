@@ -32,6 +32,7 @@ from ratchet.text import clip
 from ratchet.verify import runners
 
 _MAX_TURNS = 12
+_FAILURES_SHOWN = 12
 _CLOSE_SECOND = 0.6  # a suspect with this share of the top score is shown too
 _TRANSCRIPT = TypeAdapter(list[Message])
 
@@ -116,7 +117,7 @@ def _prepare(order: EditOrder) -> _Desk:
 def _brief(
     order: EditOrder, spec: Spec, cluster: Cluster, base: KnowledgeBase, role: Role
 ) -> list[Block]:
-    failures = load_failures(order.job, spec.skill, cluster.failures.values())
+    failures = load_failures(order.job, spec.skill, [*cluster.failures.values()][:_FAILURES_SHOWN])
     bar = _CLOSE_SECOND * max((suspect.score for suspect in cluster.suspects), default=0)
     shown = [base.documents[s.path] for s in cluster.suspects[:3] if s.score >= bar]
     if cluster.orphan and all(document is base.main for document in shown):
@@ -129,7 +130,7 @@ def _brief(
         confirmed=spec.settings.confirm,
         shown=shown,
         unread=[base.documents[path] for path in cluster.unread],
-        neighbours=[cases.get(order.job, case) for case in cluster.neighbours],
+        neighbours=cases.get_all(order.job, cluster.neighbours),
     )
     first = failures[0].attempt
     worth_a_look = role.sees_images and first.verdict in ("blank", "low_score")
@@ -137,11 +138,7 @@ def _brief(
     if picture is None:
         return [Text(text=text, cache=True)]
     caption = Text(text=f"What the answer to {first.trial.case} drew:")
-    return [
-        caption,
-        Image.of(picture),
-        Text(text=text, cache=True),
-    ]
+    return [caption, Image.of(picture), Text(text=text, cache=True)]
 
 
 def _store(order: EditOrder, desk: _Desk, answer: Proposal | str) -> Consultation:

@@ -31,10 +31,10 @@ class Coverage:
         """
         asked = _asked(failure.prompt)
         unknown = {*asked, *map("".join, pairwise(asked))} - self._known  # "box plot", too
-        if lacking := unknown & {*terms(failure.attempt.error or ""), *self._named}:
+        if lacking := unknown & self._named | unknown & set(terms(failure.attempt.error or "")):
             return " ".join(sorted(lacking))
-        read = set(failure.attempt.documents) & set(self._base.documents)
-        return "" if not read or (self._base.references and read == {MAIN}) else None
+        read = {path for path in failure.attempt.documents if path in self._base.documents}
+        return "" if not read or (len(self._base.documents) > 1 and read == {MAIN}) else None
 
     @cached_property
     def _named(self) -> set[str]:

@@ -1,4 +1,4 @@
-"""Runs the user's own guard, such as their linter or index build, on an edit."""
+"""Runs the user's own guard, such as their linter or index build, on edited documents."""
 
 import asyncio
 import shlex
@@ -17,7 +17,10 @@ from ratchet.verify import sandbox
 
 
 async def objection(job: str, edit: str | None, revision: str | None = None) -> str | None:
-    """What the guard says against the edit. With none, it must accept `revision` or the base."""
+    """What the guard says against `revision`, or else the edit alone, or else the base.
+
+    With no edit to blame, an objection needs an operator.
+    """
     spec = await asyncio.to_thread(spec_of, job)
     if not (command := spec.skill.guard_command):
         return None
@@ -38,7 +41,7 @@ async def objection(job: str, edit: str | None, revision: str | None = None) -> 
 
 
 def _skill(job: str, edit_id: str | None, revision: str | None) -> KnowledgeBase | None:
-    if edit_id is None:
+    if revision or edit_id is None:
         return revisions.load(revision) if revision else None
     edit = edits.get(job, edit_id)
     seen = revisions.load(clusters.get(job, edit.cluster).revision)

@@ -26,25 +26,26 @@ _shelf = Shelf("memory", Recollection)
 
 
 def remember_errors(spec: Spec, job: str, found: Iterable[Cluster]) -> None:
+    noted = []
     for cluster in found:
         place = _place(spec, _NO_DOCUMENT if cluster.orphan else cluster.suspects[0].path)
-        noted = Recollection(
-            id=f"{place}{job}/{cluster.cycle}/{cluster.fingerprint}",
-            kind="error",
-            fingerprint=cluster.fingerprint,
-            text=cluster.error,
-        )
-        _shelf.add(spec.identity, noted)
+        id, error = f"{place}{job}/{cluster.cycle}/{cluster.fingerprint}", cluster.error
+        noted.append(Recollection(id=id, kind="error", fingerprint=cluster.fingerprint, text=error))
+    _shelf.add(spec.identity, *noted)
 
 
-def remember_edit(spec: Spec, job: str, edit: Edit) -> None:
-    text = f"edit {edit.fate}, because {edit.reason}: {edit.summary}"
-    if edit.fate != "kept":
-        text += f"\n{clip(edit.diff, 1200)}"
-    paths = [_NO_DOCUMENT] if edit.diagnosis == "gap" and edit.fate != "kept" else []
-    for path in paths + edit.paths:
-        noted = Recollection(id=f"{_place(spec, path)}{job}/{edit.id}", kind="edit", text=text)
-        _shelf.replace(spec.identity, noted)
+def remember_edits(spec: Spec, job: str, edits: Iterable[Edit]) -> None:
+    noted = []
+    for edit in edits:
+        text = f"edit {edit.fate}, because {edit.reason}: {edit.summary}"
+        if edit.fate != "kept":
+            text += f"\n{clip(edit.diff, 1200)}"
+        paths = [_NO_DOCUMENT] if edit.diagnosis == "gap" and edit.fate != "kept" else []
+        noted += [
+            Recollection(id=f"{_place(spec, path)}{job}/{edit.id}", kind="edit", text=text)
+            for path in paths + edit.paths
+        ]
+    _shelf.replace(spec.identity, *noted)
 
 
 def recall(spec: Spec, cluster: Cluster) -> tuple[str, ...]:

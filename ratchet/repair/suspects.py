@@ -1,5 +1,6 @@
 """Ranks the documents that a failing attempt read, by the evidence against each."""
 
+import asyncio
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -53,11 +54,13 @@ class Failure:
 
 
 def load_failures(job: str, setup: Verification, attempt_ids: Iterable[str]) -> list[Failure]:
-    failures = []
-    for attempt in (attempts.get(job, attempt_id) for attempt_id in attempt_ids):
-        produced = {name: blobs.get(blob) or b"" for name, blob in attempt.files.items()}
-        program = runners.program_in(attempt.answer_text(), setup, produced)
-        failures.append(Failure(attempt, cases.get(job, attempt.trial.case), program.code))
+    failed, failures = attempts.get_all(job, attempt_ids), []
+    its_cases = cases.get_all(job, (attempt.trial.case for attempt in failed))
+    stored = blobs.get_all({blob for a in failed for blob in (a.answer, *a.files.values()) if blob})
+    for attempt, case in zip(failed, its_cases, strict=True):
+        produced = {name: stored.get(blob, b"") for name, blob in attempt.files.items()}
+        answer = stored.get(attempt.answer or "", b"").decode()
+        failures.append(Failure(attempt, case, runners.program_in(answer, setup, produced).code))
     return failures
 
 
@@ -90,7 +93,10 @@ class Ranker:
 
     async def rank(self, failure: Failure) -> list[Suspect]:
         paths = [path for path in failure.attempt.documents if path in self._base.documents]
-        closest = {path: self._closest_example(path, failure) for path in paths}
+        # On a thread, or thousands of failures would keep the worker from its heartbeats.
+        closest = await asyncio.to_thread(
+            lambda: {path: self._closest_example(path, failure) for path in paths}
+        )
         origin = max(paths, key=lambda path: closest[path][0], default=None)
         share, example = closest[origin] if origin else (0.0, None)
         ran = await self._run(example) if example and share >= _COPIED else None

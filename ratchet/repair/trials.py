@@ -1,12 +1,16 @@
 """Picks the edits that can be tried together, and records how each one fared."""
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
 from ratchet.campaign.spec import spec_of
 from ratchet.cases.case import cases
 from ratchet.control.gate import MAX_TARGETS
 from ratchet.knowledge import changes, guards, revisions
 from ratchet.knowledge.base import KnowledgeBase
 from ratchet.knowledge.changes import UnfitError
-from ratchet.knowledge.document import MAIN
+from ratchet.knowledge.document import MAIN, Document
 from ratchet.record import Record
 from ratchet.repair import history, memory
 from ratchet.repair.records import Edit, Fate, clusters, edits
@@ -26,9 +30,10 @@ class Entry(Record):
     """An edit on trial, with the cases that it should fix and those that it might break."""
 
     edit: str
-    summary: str
     targets: tuple[str, ...]
     neighbours: tuple[str, ...]
+    failing_nearby: tuple[str, ...] = ()
+    """The failing cases that read its documents, or now find them."""
 
 
 class Ruling(Record):
@@ -49,63 +54,77 @@ class Heat(Record):
         return {entry.edit for entry in self.entries} | {ruling.edit for ruling in self.superseded}
 
 
+@dataclass(frozen=True)
+class _Candidate:
+    edit: Edit
+    targets: list[str]
+    readers: list[str]
+    changed: list[Document]
+
+
 def next_heat(waiting: Waiting) -> Heat:
-    job, base = waiting.job, revisions.load(waiting.revision)
-    past = history.so_far(job, waiting.failing, waiting.set_aside)
-    top = spec_of(job).settings.top_documents
-    # Results are watched as far down as the case reads. A document that drops out was either
-    # read, or made no difference.
-    searches = {
-        case.id: (case.prompt, min(top, max(2, len(past.reads[case.id] - {MAIN}))))
-        for case in cases.each(job)
-        if case.id in past.reads
-    }
-    found_before = _search_all(base, searches)
-    entries, superseded, busy_cases, busy_paths = [], [], set[str](), set[str]()
-    for edit in (edits.get(job, edit_id) for edit_id in waiting.edits):
-        # Edits to one document keep their order, since a later one may build on an earlier one.
-        paths, folded = set(edit.paths), {path.casefold() for path in edit.paths}
-        clashes = not busy_paths.isdisjoint(folded)
-        busy_paths.update(folded)
-        targets = _targets(edit, waiting)
-        readers = past.readers(edit.paths)
-        if clashes or busy_cases.intersection([*targets, *readers]):
-            continue
-        try:
-            after = _apply_again(job, edit, base, targets)
-        except UnfitError as error:
-            superseded.append(Ruling(edit=edit.id, fate="superseded", reason=str(error)))
-            continue
-        found_after = _search_all(after, searches)
-        moved = [case for case in searches if paths & (found_after[case] - found_before[case])]
-        if busy_cases.intersection(moved):
-            continue
-        near = dict.fromkeys([*readers, *moved])
-        neighbours = tuple(case for case in near if case in past.passing and case not in targets)
-        entries.append(
-            Entry(edit=edit.id, summary=edit.summary, targets=tuple(targets), neighbours=neighbours)
-        )
-        busy_cases.update(targets, readers, moved)
+    base = revisions.load(waiting.revision)
+    past = history.so_far(waiting.job, waiting.failing, waiting.set_aside)
+    candidates, superseded = _apart(waiting, base, past)
+    finders = _finders(waiting.job, base, [new for c in candidates for new in c.changed], past)
+    entries, busy, failing = [], set[str](), set(waiting.failing)
+    for candidate in candidates:
+        moved = (case for path in candidate.edit.paths for case in finders[path])
+        near, targets = dict.fromkeys([*candidate.readers, *moved]), candidate.targets
+        if busy.isdisjoint([*targets, *near]):
+            busy.update(targets, near)
+            entry = Entry(
+                edit=candidate.edit.id,
+                targets=tuple(targets),
+                neighbours=tuple(c for c in near if c in past.passing and c not in targets),
+                failing_nearby=tuple(case for case in near if case in failing),
+            )
+            entries.append(entry)
     return Heat(entries=tuple(entries), superseded=tuple(superseded))
 
 
-def record(job: str, ruling: Ruling) -> None:
-    edit = edits.get(job, ruling.edit).but(
-        fate=ruling.fate, reason=ruling.reason, fixed=ruling.fixed
-    )
-    edits.replace(job, edit)
-    if edit.fate != "superseded":
-        memory.remember_edit(spec_of(job), job, edit)
+def record(job: str, rulings: Sequence[Ruling]) -> None:
+    stored = edits.get_all(job, (ruling.edit for ruling in rulings))
+    ruled = [
+        edit.but(fate=ruling.fate, reason=ruling.reason, fixed=ruling.fixed)
+        for edit, ruling in zip(stored, rulings, strict=True)
+    ]
+    edits.replace(job, *ruled)
+    memory.remember_edits(spec_of(job), job, (edit for edit in ruled if edit.fate != "superseded"))
+
+
+def _apart(
+    waiting: Waiting, base: KnowledgeBase, past: history.History
+) -> tuple[list[_Candidate], list[Ruling]]:
+    """The edits that share no document, target or reader, and those that no longer apply."""
+    candidates, superseded, busy_cases, busy_paths = [], [], set[str](), set[str]()
+    for edit in edits.get_all(waiting.job, waiting.edits):
+        # Edits to one document keep their order, since a later one may build on an earlier one.
+        folded = {path.casefold() for path in edit.paths}
+        clashes = not busy_paths.isdisjoint(folded)
+        busy_paths.update(folded)
+        targets, readers = _targets(edit, waiting), past.readers(edit.paths)
+        if clashes or busy_cases.intersection([*targets, *readers]):
+            continue
+        try:
+            changed = _apply_again(waiting.job, edit, base, targets)
+        except UnfitError as error:
+            superseded.append(Ruling(edit=edit.id, fate="superseded", reason=str(error)))
+            continue
+        candidates.append(_Candidate(edit, targets, readers, changed))
+        busy_cases.update(targets, readers)
+    return candidates, superseded
 
 
 def _targets(edit: Edit, waiting: Waiting) -> list[str]:
-    targets = [case for case in edit.targets if case in waiting.failing]
+    failing, set_aside = set(waiting.failing), set(waiting.set_aside)
+    targets = [case for case in edit.targets if case in failing]
     if waiting.again and not targets:
-        targets = [case for case in edit.targets if case not in waiting.set_aside]
+        targets = [case for case in edit.targets if case not in set_aside]
     return targets[:MAX_TARGETS]
 
 
-def _apply_again(job: str, edit: Edit, base: KnowledgeBase, targets: list[str]) -> KnowledgeBase:
+def _apply_again(job: str, edit: Edit, base: KnowledgeBase, targets: list[str]) -> list[Document]:
     """Apply an edit on top of those kept since it was written, without undoing any of them."""
     if not targets:
         raise UnfitError("its cases no longer fail")
@@ -119,8 +138,28 @@ def _apply_again(job: str, edit: Edit, base: KnowledgeBase, targets: list[str]) 
     for new in changed:
         if old := base.documents.get(new.path):
             guards.check_changed(old, new, original.documents.get(new.path), "rewrite")
-    return base.with_documents(changed)
+    return changed
 
 
-def _search_all(base: KnowledgeBase, searches: dict[str, tuple[str, int]]) -> dict[str, set[str]]:
-    return {case: set(base.index.search(*search)) for case, search in searches.items()}
+def _finders(
+    job: str, base: KnowledgeBase, changed: Collection[Document], past: history.History
+) -> defaultdict[str, list[str]]:
+    """For each changed document, the cases whose search results it enters.
+
+    One that drops out of the results was either read, or made no difference.
+    """
+    finders, paths = defaultdict[str, list[str]](list), {new.path for new in changed} - {MAIN}
+    if not paths:
+        return finders
+    after, top = base.with_documents(changed), spec_of(job).settings.top_documents
+    for case in cases.get_all(job, past.reads):
+        depth = min(top, max(2, len(past.reads[case.id] - {MAIN})))  # as far down as it reads
+        ranked = after.index.search(case.prompt, 2 * depth)
+        if paths.isdisjoint(ranked):
+            continue
+        # Newcomers do not push each other down, since any of them may be reverted.
+        newcomers = paths.intersection(ranked).difference(base.index.search(case.prompt, depth))
+        for place, path in enumerate(ranked):
+            if path in newcomers and len(set(ranked[:place]) - newcomers) < depth:
+                finders[path].append(case.id)
+    return finders

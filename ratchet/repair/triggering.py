@@ -21,6 +21,7 @@ from ratchet.repair.proposal import Guard, Proposal, ProposedEdit
 from ratchet.repair.records import Cluster
 from ratchet.templates import render
 
+_FAILURES_SHOWN = 30
 # The entry with its indented lines, and the blank lines between those.
 _ENTRY = re.compile(r"^[\"']?description[\"']?[ \t]*:.*(?:\n+[ \t]+.*)*\n", re.MULTILINE)
 
@@ -32,7 +33,7 @@ class NewDescription(Record):
 
 
 def concerns(job: str, case_ids: Iterable[str]) -> bool:
-    return all(cases.get(job, case).should_trigger is not None for case in case_ids)
+    return all(case.should_trigger is not None for case in cases.get_all(job, case_ids))
 
 
 def system(spec: Spec) -> str:
@@ -43,14 +44,13 @@ def brief(job: str, cluster: Cluster, note: str | None) -> list[Block]:
     spec, main = spec_of(job), revisions.load(cluster.revision).documents[MAIN]
     passing = history.so_far(job, cluster.failures, ()).passing
     triggers = {case.id: case for case in cases.each(job) if case.should_trigger is not None}
+    shown = attempts.get_all(job, [*cluster.failures.values()][:_FAILURES_SHOWN])
     text = render(
         "repair/triggering_brief.jinja",
         skill=Listing.of(main, spec.skill_name),
         body=main.body,
         others=spec.other_skills,
-        failures=[
-            (triggers[c], attempts.get(job, a).answer_text()) for c, a in cluster.failures.items()
-        ],
+        failures=[(triggers[attempt.trial.case], attempt.answer_text()) for attempt in shown],
         passing=[triggers[case] for case in passing if case in triggers],
         memory=cluster.memory,
         note=note,

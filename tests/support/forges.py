@@ -156,12 +156,14 @@ class GitHubStandIn(_Forge):
                 said = f"{field} is too long (maximum is {limit} characters)"
                 self._invalid(field=field, code="custom", message=said)
         request.title, request.body = fields["title"], fields["body"]
+        request.base = fields.get("base", request.base)
 
     def show(self, request):
         return {
             "id": 9000 + request.number,
             "number": request.number,
             "html_url": request.url,
+            "draft": request.draft,
             "state": "open" if request.state == "open" else "closed",
             "merged_at": "2027-01-02T12:00:00Z" if request.state == "merged" else None,
         }
@@ -201,6 +203,7 @@ class GitLabStandIn(_Forge):
                 said = f"is too long (maximum is {limit} characters)"
                 raise RefusalError(400, {"message": {field: [said]}})
         request.title, request.body = fields["title"], fields["description"]
+        request.base = fields.get("target_branch", request.base)
         request.draft = request.title.startswith("Draft:")
         lines = request.body.replace("\r", "").strip()
         self.quick_actions += re.findall(r"^/(\w+)(?: .*)?$", lines, re.MULTILINE)

@@ -272,3 +272,16 @@ def test_an_approver_sees_the_comparison(cli, model, tmp_path):
     assert (ran.status, ran.row["outcome"]) == (1, None) and "95% interval" in page
     reaches(job, "finished")
     assert results.get(job, job).outcome == "cancelled"
+
+
+@pytest.mark.slow
+def test_edits_that_pass_the_guard_only_singly_are_not_both_kept(cli, model, tmp_path):
+    guard = {"guard_command": "grep -rq launch skill"}
+    repo = appliance_project(tmp_path, model, TOPICS[:2], each=1, max_cycles=1, skill=guard)
+
+    ran = cli("run", "--json", cwd=repo)
+
+    first, second = sorted(edits.all(ran.row["id"]), key=lambda edit: edit.id)
+    assert (first.fate, second.fate, ran.row["final_pass_rate"]) == ("kept", "reverted", 0.75)
+    assert "guard command fails" in second.reason
+    assert git(repo, "diff", "--name-only", "main", ran.row["branch"]) == f"skill/{first.paths[0]}"

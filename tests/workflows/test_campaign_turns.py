@@ -9,7 +9,7 @@ from ratchet.cases.split import Split
 from ratchet.control.rules import Rules
 from ratchet.control.status import Amount, Status
 from tests.control.test_rounds import START, measured
-from workflows import campaign, closing
+from workflows import campaign, closing, comparison
 
 
 class Played(campaign.CampaignWorkflow):
@@ -55,3 +55,28 @@ def test_a_revision_that_is_cut_short_leaves_the_request_alone(job):
     job.update(stopping="publish")
     result = asyncio.run(closing.close(job, job._campaign.but(revises=("1.1a",)), None))
     assert (result.outcome, result.handover) == ("cancelled", None)
+
+
+def test_a_deferred_failure_is_retested_only_if_a_kept_edit_reached_it(job, monkeypatch):
+    async def measure(job, cases, sitting):
+        return measured(**dict.fromkeys(cases, "pass"))
+
+    monkeypatch.setattr(campaign, "measure", measure)
+    failing = START.after_round("full", measured(a="fail", b="fail", c="fail", d="fail"))
+    repaired = failing.after_repair(["a"], ["1.1a"], deferred=["c", "d"])
+    job.loop = repaired.after_heat(START.tip, ["a"], [], reached=["c"])
+    asyncio.run(job._retest())
+    assert (job.loop.failing, job.loop.deferred) == ({"d": "d"}, ())
+
+
+def test_a_fix_counts_only_if_the_base_has_failed_twice(job, monkeypatch):
+    asked = {}
+
+    async def sample(job, cases, purpose, revision):
+        asked[purpose] = list(cases)
+        fails = {"base": "abc", "recheck": "b"}.get(purpose, "")
+        return {case: "fail" if case in fails else "pass" for case in asked[purpose]}
+
+    monkeypatch.setattr(comparison, "sample", sample)
+    found = asyncio.run(comparison.compare(job, job._campaign.split, "r0", "r1", {"a": "fail"}))
+    assert (asked["recheck"], found.whole.fixed) == (["b", "c"], ("a", "b"))

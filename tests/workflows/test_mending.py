@@ -74,6 +74,19 @@ def test_an_example_is_neither_hidden_nor_called_mended_until_it_runs(cli, model
 
 
 @pytest.mark.slow
+def test_mended_examples_must_pass_the_guard_together(cli, model, tmp_path):
+    wrong = page(ROOT.replace("sqrt", "root"))
+    files = {"notes/a.md": wrong, "notes/b.md": wrong, "manual/roots.md": page(ROOT)}
+    guard = "grep -rq math.root notes"
+    repo = project(tmp_path, model, files, references=["manual"], guard_command=guard)
+
+    ran = cli("check", "--fix", "--json", cwd=repo)
+
+    assert ran.row["outcome"] == "partly_mended", ran.err
+    assert git(repo, "diff", "--name-only", "main", ran.row["branch"]) == "notes/a.md"
+
+
+@pytest.mark.slow
 def test_sound_examples_cost_nothing_and_need_no_settings_file(cli, tmp_path):
     write(tmp_path, {"notes/SKILL.md": MAIN + page(ROOT)})
     commit_all(tmp_path)

@@ -27,10 +27,13 @@ def test_a_review_updates_the_same_request_and_is_remembered(cli, model, tmp_pat
         assert git(forge.bare, "rev-parse", f"{branch}^") == newer
         assert git(forge.bare, "diff", "--name-only", "main", branch).endswith("toaster.md")
 
-        ran = cli("revise", first["id"], "--drop", "1.2a", "--json", **forge.variables)
+        git(repo, "push", "-q", "origin", "main:release")
+        review = ["--drop", "1.2a", "--onto", "origin/release", "--json"]
+        ran = cli("revise", first["id"], *review, **forge.variables)
 
         assert (ran.row["outcome"], len(forge.requests)) == ("no_gain", 1), ran.err
-        assert request.title.startswith("Withdrawn")
+        assert "Withdrawn" in request.title and "We say launch." in request.body
+        assert request.base == "release"
         assert git(forge.bare, "diff", "main", branch) == ""
         assert git(repo, "branch", "--format=%(refname:short)").split() == ["main", branch]
 

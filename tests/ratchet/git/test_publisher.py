@@ -225,3 +225,17 @@ def test_the_forge_is_known_by_the_remote(repo, url, project, variable):
 
     assert repository.remote("origin").project == project
     assert next(iter(publisher.token_variables(repository, ForgeSettings())), None) == variable
+
+
+def test_an_update_moves_the_base_only_when_told_to(repo, forge):
+    git(repo, "push", "-q", "origin", "main:release")
+    publish(repo, forge)
+    for moves_base, base in ((False, "main"), (True, "release")):
+        publish(repo, forge, base="release", moves_base=moves_base)
+        assert forge.requests[0].base == base
+
+
+def test_a_request_that_an_update_makes_a_draft_says_so(repo, forge):
+    publish(repo, forge)
+    publish(repo, forge, draft=True)
+    assert "Draft" in forge.requests[0].title

@@ -74,6 +74,22 @@ def test_a_branch_that_the_user_has_checked_out_is_not_moved(origin):
         repository.move_branch("ratchet/mend", repository.commit_id("HEAD^"))
 
 
+def test_a_commit_that_the_user_added_to_our_branch_is_not_dropped(origin):
+    git(origin, "switch", "-qc", "ratchet/mend")
+    git(origin, "commit", "-q", "--allow-empty", "-m", "Mine")
+    git(origin, "switch", "-q", "main")
+    with pytest.raises(BadInputError, match="commits of yours"):
+        Repository.discover(origin).move_branch("ratchet/mend", None)
+
+
+def test_a_reference_names_a_branch_or_none(origin, tmp_path):
+    git(tmp_path, "clone", "-q", origin, "clone")
+    git(tmp_path / "clone", "tag", "v1")
+    named = Repository.discover(tmp_path / "clone").branch_named
+    assert {named(name, "origin") for name in ("main", "origin/main", "origin/HEAD")} == {"main"}
+    assert {named(name, "origin") for name in ("v1", "main^", "main~0")} == {None}
+
+
 def test_a_folder_with_no_repository_or_no_commit_is_bad_input(tmp_path):
     with pytest.raises(BadInputError, match="git init"):
         Repository.discover(tmp_path)
