@@ -12,6 +12,7 @@ from ratchet.store import database
 from ratchet.text import read_text
 from ratchet.traces import operations
 from ratchet.traces.patterns import catalogue, counts
+from ratchet.traces.records import PROMPT_START, Operation
 
 _SEARCHED = 20_000
 
@@ -34,11 +35,17 @@ def append_cases(path: Path, pattern: str | None, limit: int, rubric: str | None
     for operation, cause in _failures(pattern):
         if len(added) == limit:
             break
-        if not (prompt := operations.load(operation).prompt.strip()):
+        if (id := f"op-{operation.id}"[:MAX_ID]) in seen:
+            repeated += 1
+            continue
+        is_whole = len(operation.prompt) < PROMPT_START
+        if not (
+            prompt := (operation if is_whole else operations.load(operation.id)).prompt.strip()
+        ):
             without_prompt += 1
             continue
-        case = Case(id=f"op-{operation}"[:MAX_ID], prompt=prompt, tags=("production", *cause))
-        if {case.id, case.prompt_hash} & seen:
+        case = Case(id=id, prompt=prompt, tags=("production", *cause))
+        if case.prompt_hash in seen:
             repeated += 1
             continue
         seen |= {case.id, case.prompt_hash}
@@ -56,7 +63,7 @@ def append_cases(path: Path, pattern: str | None, limit: int, rubric: str | None
     return Harvest(added, repeated, without_prompt)
 
 
-def _failures(pattern: str | None) -> Iterator[tuple[str, tuple[str, ...]]]:
+def _failures(pattern: str | None) -> Iterator[tuple[Operation, tuple[str, ...]]]:
     """Operations with their pattern. No document can mend an outage or an empty account."""
     if pattern:
         found = counts.operations_of(catalogue.get(pattern).id, _SEARCHED // 5)
@@ -66,6 +73,6 @@ def _failures(pattern: str | None) -> Iterator[tuple[str, tuple[str, ...]]]:
         matcher = catalogue.matcher(connection)
     for operation in operations.newest_first(_SEARCHED, status="error"):
         if not (cause := operation.error and matcher.match(operation.error)):
-            yield operation.id, ()
+            yield operation, ()
         elif cause.category == "harness_bug":
-            yield operation.id, (cause.id,)
+            yield operation, (cause.id,)

@@ -1,12 +1,13 @@
 """Reads operations and their steps from the store."""
 
 import time
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 
 from ratchet.errors import BadInputError
 from ratchet.store import database
-from ratchet.store.trace_tables import operations, spans
+from ratchet.store.trace_tables import in_parts, operations, spans
 from ratchet.traces.ingest.assembly import assemble
 from ratchet.traces.ingest.calls import protocol_of
 from ratchet.traces.ingest.json_text import as_text
@@ -46,6 +47,13 @@ def newest_first(
     if since is not None:
         query = query.where(operations.c.started_at >= since)
     return selected(query.offset(skip or None).limit(limit))
+
+
+def with_ids(ids: Sequence[str]) -> list[Operation]:
+    """In the order of the ids."""
+    queries = (sa.select(operations.c.body).where(operations.c.id.in_(p)) for p in in_parts(ids))
+    found = {operation.id: operation for query in queries for operation in selected(query)}
+    return [found[id] for id in ids if id in found]
 
 
 def selected(query: sa.Select[str]) -> list[Operation]:

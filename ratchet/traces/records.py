@@ -7,6 +7,8 @@ from ratchet.record import Record
 OWNER = "traces"
 """Owns the shelved records that belong to no job."""
 
+PROMPT_START = 300
+
 Protocol = Literal["anthropic", "openai"]
 OperationStatus = Literal["success", "error", "incomplete"]
 

@@ -10,7 +10,7 @@ from ratchet.store.trace_tables import tallies
 from ratchet.traces.records import Operation
 
 HOUR, DAY = 3600, 86_400
-BY_PATTERN = "pattern"
+BY_PATTERN, DELETED = "pattern", "deleted"
 DURATION_RATIO = 1.04
 """Durations are counted in bins, each this much wider than the last."""
 
@@ -19,6 +19,7 @@ class Changes:
     def __init__(self) -> None:
         self._hourly = Counter[tuple[int, str]]()
         self._by_pattern = Counter[tuple[int, str]]()
+        self._deleted = Counter[tuple[int, str]]()
 
     def operation(self, operation: Operation, times: int) -> None:
         hour, totals = int(operation.started_at // HOUR) * HOUR, self._hourly
@@ -32,11 +33,20 @@ class Changes:
         self._hourly[int(at // HOUR) * HOUR, "matched" if pattern else "unmatched"] += times
         self._by_pattern[int(at // DAY) * DAY, pattern] += times
 
+    def deleted(self, statuses: Counter[str]) -> None:
+        """A series of its own, since trends go on counting them."""
+        self._deleted.subtract({(0, status): number for status, number in statuses.items()})
+
     def save(self, connection: sa.Connection) -> None:
         daily = Counter[tuple[int, str]]()
         for (hour, name), total in self._hourly.items():
             daily[hour // DAY * DAY, name] += total
-        every = {str(HOUR): self._hourly, str(DAY): daily, BY_PATTERN: self._by_pattern}
+        every = {
+            str(HOUR): self._hourly,
+            str(DAY): daily,
+            BY_PATTERN: self._by_pattern,
+            DELETED: self._deleted,
+        }
         rows = [
             {"series": series, "at": at, "name": name, "total": total}
             for series, totals in every.items()

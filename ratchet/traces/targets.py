@@ -7,7 +7,9 @@ from ratchet.record import Record
 from ratchet.store.records import Shelf
 from ratchet.traces.behaviours.behaviour import behaviours, worst_of
 from ratchet.traces.patterns import catalogue, counts
-from ratchet.traces.records import OWNER
+from ratchet.traces.records import OWNER, Operation
+
+_LOOKED_AT = 200
 
 FixStatus = Literal["unfixed", "branch_created", "pr_created", "merged"]
 
@@ -85,11 +87,11 @@ def record(fix: Fix) -> None:
     _fixes.replace(OWNER, fix)
 
 
-def samples(target: Target, limit: int) -> list[str]:
-    """The ids of recent operations that show it."""
+def samples(target: Target) -> list[Operation]:
+    """Recent operations that show it, the most telling first."""
     if target.kind == "pattern":
-        return counts.operations_of(target.source, limit)
-    return worst_of(target.source, limit)
+        return counts.operations_of(target.source, _LOOKED_AT)
+    return worst_of(target.source)
 
 
 def _reopened_if_back(fix: Fix) -> Fix:

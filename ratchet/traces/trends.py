@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from ratchet.store import database
 from ratchet.store.trace_tables import tallies
 from ratchet.traces import operations
-from ratchet.traces.tallies import DAY, DURATION_RATIO
+from ratchet.traces.tallies import DAY, DELETED, DURATION_RATIO
 
 STATUSES = ("success", "error", "incomplete")
 
@@ -74,7 +74,8 @@ def recent(width: int, number: int) -> Trend:
 
 
 def operations_by_status() -> Counter[str]:
+    """Those that are still stored."""
     query = sa.select(tallies.c.name, sa.func.sum(tallies.c.total)).group_by(tallies.c.name)
-    query = query.where(tallies.c.series == str(DAY), tallies.c.name.in_(STATUSES))
+    query = query.where(tallies.c.series.in_([str(DAY), DELETED]), tallies.c.name.in_(STATUSES))
     with database.reading() as connection:
         return Counter({status: int(total) for status, total in connection.execute(query)})

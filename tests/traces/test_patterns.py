@@ -68,7 +68,7 @@ def test_only_an_error_after_the_merge_reopens():
     store(failed("again", "prompt is too long", at=9))
     target = targets.get("context-overflow")
     assert (target.fix.status, target.fix.reopened) == ("unfixed", True)
-    assert targets.samples(target, 2) == ["again", "late"]
+    assert [sample.id for sample in targets.samples(target)] == ["again", "late", "a"]
 
 
 @pytest.mark.usefixtures("empty_store")

@@ -16,7 +16,6 @@ from ratchet.traces.patterns import catalogue
 from ratchet.traces.records import OWNER
 
 _SAMPLES = 3
-_RANKED = 200
 _MOST_SUGGESTIONS = 3
 
 
@@ -62,7 +61,7 @@ async def advise(task: Consultation) -> str:
 
 
 def _brief(task: Consultation, behaviour: Behaviour) -> str:
-    ranked = worst_of(behaviour.id, _RANKED)
+    ranked = worst_of(behaviour.id)
     shown = ranked[:_SAMPLES] + ranked[_SAMPLES:][-1:]  # a cause often shows only by contrast
     with database.reading() as connection:
         matcher = catalogue.matcher(connection)
@@ -70,7 +69,7 @@ def _brief(task: Consultation, behaviour: Behaviour) -> str:
         "traces/behaviours/adviser_brief.jinja",
         behaviour=behaviour,
         settings=task.analysis.settings,
-        samples=[operations.load(id) for id in shown],
+        samples=[operations.load(operation.id) for operation in shown],
         pattern_of=matcher.match,
         as_text=as_text,
     )

@@ -6,7 +6,9 @@ from ratchet.record import Record
 from ratchet.store.records import Shelf
 from ratchet.traces import operations
 from ratchet.traces.behaviours.health import Flag, Health
-from ratchet.traces.records import OWNER
+from ratchet.traces.records import OWNER, Operation
+
+_RANKED = 200
 
 
 class Suggestion(Record):
@@ -37,11 +39,10 @@ class Behaviour(Record):
 behaviours = Shelf("behaviour", Behaviour)
 
 
-def worst_of(behaviour: str, limit: int) -> list[str]:
-    """The ids of the recent operations that show best what is wrong with it."""
-    recent = operations.newest_first(max(limit, 200), behaviour=behaviour)
-    worst = sorted(recent, key=lambda o: (o.status == "success", -o.tool_errors, -o.tokens.total))
-    return [operation.id for operation in worst[:limit]]
+def worst_of(behaviour: str) -> list[Operation]:
+    """Its recent operations, beginning with those that show best what is wrong with it."""
+    recent = operations.newest_first(_RANKED, behaviour=behaviour)
+    return sorted(recent, key=lambda o: (o.status == "success", -o.tool_errors, -o.tokens.total))
 
 
 def worst_first() -> list[Behaviour]:

@@ -8,8 +8,8 @@ from ratchet.traces.records import Trace
 from ratchet.traces.replay.agent import Agent
 from ratchet.traces.targets import FixStatus, Target
 
-_SAMPLES = 5
-_LOOKED_AT = 200
+SAMPLES = 5
+
 _RECENT = 1000
 
 
@@ -68,15 +68,10 @@ def successes(agent: Agent, limit: int) -> list[Trace]:
 
 
 def _samples(agent: Agent, target: Target, past: Progress | None) -> tuple[Trace, ...]:
-    since, found = (past and past.merged_at) or 0, list[Trace]()
-    for trace in map(operations.load, targets.samples(target, _LOOKED_AT)):
-        if trace.operation.started_at < since and target.kind == "pattern":
-            break
-        if agent.settings.name in (None, trace.operation.agent):
-            found.append(trace)
-        if len(found) == _SAMPLES:
-            break
-    return tuple(found)
+    since = (past and past.merged_at) or 0
+    ours = (o for o in targets.samples(target) if agent.settings.name in (None, o.agent))
+    ids = [operation.id for operation in ours if operation.started_at >= since]
+    return tuple(map(operations.load, ids[:SAMPLES]))
 
 
 def _require_one_agent(agent: Agent) -> None:

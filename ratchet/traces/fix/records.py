@@ -83,6 +83,10 @@ class Progress(Fix):
     waiting: str | None = None
     """Why it is left to a person."""
 
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("branch_created", "pr_created")
+
 
 class TestRun(Record):
     id: str

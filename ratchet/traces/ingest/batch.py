@@ -9,10 +9,9 @@ from ratchet.text import clip
 from ratchet.traces.ingest.calls import Fields, with_tool_results
 from ratchet.traces.ingest.redaction import redact
 from ratchet.traces.ingest.span import MAX_SPAN_MB, Span
-from ratchet.traces.records import Failure
+from ratchet.traces.records import PROMPT_START, Failure
 
 _MAX_MESSAGE = 4000
-_PROMPT_START = 300
 
 
 @dataclass
@@ -29,7 +28,7 @@ class Batch:
             self.rejections.append(f"span {fields['id']} holds more than {MAX_SPAN_MB} MB")
             return
         for one, content, body in zip(found, contents, bodies, strict=True):
-            one["prompt"] = content.get("prompt", "")[:_PROMPT_START]
+            one["prompt"] = content.get("prompt", "")[:PROMPT_START]
             if error := one.get("error"):
                 if one["kind"] == "tool":
                     error["error_type"] = error.get("error_type") or "tool_error"

@@ -5,6 +5,8 @@ import sqlalchemy as sa
 from ratchet.record import Record
 from ratchet.store import database
 from ratchet.store.trace_tables import errors, messages, tallies
+from ratchet.traces import operations
+from ratchet.traces.records import Operation
 from ratchet.traces.tallies import BY_PATTERN
 
 UNMATCHED = ""
@@ -75,7 +77,7 @@ def latest(among: sa.ColumnElement[bool], limit: int) -> list[Occurrence]:
     return found
 
 
-def operations_of(pattern: str, limit: int) -> list[str]:
+def operations_of(pattern: str, limit: int) -> list[Operation]:
     """The newest operations in which a pattern's errors came."""
     found = latest(messages.c.pattern == pattern, limit * 5)
-    return list({occurrence.operation: None for occurrence in found})[:limit]
+    return operations.with_ids(list({error.operation: None for error in found})[:limit])
