@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
 
+from temporalio import workflow
+
 from activities.campaign import Commits, commit_edits, reindex
 from activities.repair import plan_heat
 from ratchet.control import gate
@@ -72,8 +74,9 @@ async def _decide(
 ) -> dict[str, gate.Decision]:
     evidence = {e.edit: gate.Evidence.start(e.targets, e.neighbours) for e in entries}
     revisions = {"before": loop.tip.revision, "after": candidate.revision}
+    widening = workflow.patched("widening-doubts")
     for number in count(1):
-        steps = {edit: gate.next_step(found) for edit, found in evidence.items()}
+        steps = {edit: gate.next_step(found, widening) for edit, found in evidence.items()}
         wanted = [
             (e, *want) for e, step in steps.items() if isinstance(step, list) for want in step
         ]

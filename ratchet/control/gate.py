@@ -86,8 +86,11 @@ class Evidence(Record):
         )
 
 
-def next_step(evidence: Evidence) -> Decision | list[tuple[str, Side]]:
-    """The decision, or the samples to take before asking again."""
+def next_step(evidence: Evidence, widening: bool = True) -> Decision | list[tuple[str, Side]]:
+    """The decision, or the samples to take before asking again.
+
+    With `widening`, the more doubts have been looked into, the more are looked into at once.
+    """
     if evidence.inconclusive >= _MAX_INCONCLUSIVE:
         return Decision(keep=False, reason="its cases stayed inconclusive, so it is unproven")
     odds = _odds_any_mended(evidence.targets.values())
@@ -109,15 +112,17 @@ def next_step(evidence: Evidence) -> Decision | list[tuple[str, Side]]:
     }
     if broken:
         return Decision(keep=False, reason=f"it broke {_told(broken)}", broken=tuple(broken))
-    wanted = _neighbours_to_sample(evidence.neighbours)
+    wanted = _neighbours_to_sample(evidence.neighbours, widening)
     fixed = {case: tally for case, tally in evidence.targets.items() if tally.odds_mended > 2}
     return wanted or Decision(keep=True, reason=f"it fixed {_told(fixed)}", fixed=tuple(fixed))
 
 
-def _neighbours_to_sample(neighbours: dict[str, Tally]) -> list[tuple[str, Side]]:
+def _neighbours_to_sample(neighbours: dict[str, Tally], widening: bool) -> list[tuple[str, Side]]:
     """Those in doubt, or else a growing slice of the untried, so that a break is found cheaply."""
     if doubted := [case for case, tally in neighbours.items() if _in_doubt(tally)]:
-        return [(case, side) for case in doubted[:2] for side in ("before", "after")]
+        examined = sum(bool(tally.before) for tally in neighbours.values()) if widening else 0
+        chosen = doubted[: max(2, examined // 2)]
+        return [(case, side) for case in chosen for side in ("before", "after")]
     untried = [case for case, tally in neighbours.items() if not tally.after]
     return [(case, "after") for case in untried[: _SLICE + 3 * (len(neighbours) - len(untried))]]
 

@@ -63,6 +63,14 @@ def test_every_neighbour_is_tried_before_an_edit_is_kept():
     assert decision.keep and {case for case, _ in asked} == {"t", *neighbours}
 
 
+def test_thousands_of_noisy_neighbours_take_few_steps():
+    evidence, steps, rng = Evidence.start("t", map(str, range(5000))), 0, random.Random(0)
+    while isinstance(step := next_step(evidence), list):
+        results = ((c, s, s == "after" if c == "t" else rng.random() > 0.05) for c, s in step)
+        evidence, steps = evidence.add(results), steps + 1
+    assert step.keep and steps < 40
+
+
 def test_a_neighbour_that_fails_on_both_sides_is_not_held_against_it():
     decision, _ = decide(lambda case, side: (case, side) == ("t", "after"), "t", ["n"])
     assert decision.keep
