@@ -3,6 +3,7 @@
 import io
 import os
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from ratchet import toolchain
@@ -14,6 +15,15 @@ from ratchet.verify.browser import packages
 
 MAX_FOLDER_MB = 200
 _MAX_FILE_BYTES = 2 << 20
+
+
+def named(paths: Iterable[str]) -> dict[str, Path]:
+    """Each folder by the name that the editor knows it by."""
+    found: dict[str, Path] = {}
+    for path in dict.fromkeys(map(Path, paths)):
+        name = "/".join(part for part in path.parts if part not in ("..", "/")) or "project"
+        found[f"{name}-{len(found) + 1}" if name in found else name] = path
+    return found
 
 
 def archive(folder: Path, leave_out: list[Path]) -> str:

@@ -120,8 +120,8 @@ def take(
         split=chosen,
         # The editor must not be able to look up the cases, least of all the held-out ones.
         references={
-            _name(path): references.archive(project.root / path, leave_out=case_files)
-            for path in skill.references
+            known_as: references.archive(project.root / path, leave_out=case_files)
+            for known_as, path in references.named(skill.references).items()
         },
         instructions=read_text(project.root / skill.instructions) if skill.instructions else None,
         house_rules=read_text(project.root / skill.house_rules) if skill.house_rules else None,
@@ -159,7 +159,3 @@ def store_tree(tree: Tree, folder: str) -> list[str]:
 def _within(folder: Path, files: Sequence[Path]) -> tuple[str, ...]:
     root, resolved = folder.resolve(), [file.resolve() for file in files]
     return tuple(f.relative_to(root).as_posix() for f in resolved if f.is_relative_to(root))
-
-
-def _name(path: str) -> str:
-    return "/".join(part for part in Path(path).parts if part not in ("..", "/")) or "project"

@@ -1,7 +1,7 @@
 import io
 import zipfile
 
-from ratchet.campaign.references import archive
+from ratchet.campaign.references import archive, named
 from ratchet.store import blobs
 from tests.support.projects import write
 
@@ -16,3 +16,7 @@ def test_cases_secrets_and_stray_links_are_left_out_of_a_reference_folder(tmp_pa
     packed = blobs.get(archive(folder, leave_out=[folder / "cases.json"]))
 
     assert zipfile.ZipFile(io.BytesIO(packed)).namelist() == ["guide.md"]
+
+
+def test_two_folders_of_one_name_are_both_kept():
+    assert list(named(["docs", "../docs", "./docs/"])) == ["docs", "docs-2"]
