@@ -62,6 +62,9 @@ class FixWorkflow(Job):
 
     async def _hand_over(self, this: fix.Try) -> None:
         made = await self.call(fix.create_fix_branch, this, f"create the branch: {this.id}")
+        if made.shares_with:
+            self.say(f"  The same patch is already offered: {made.pull_request or made.branch}")
+            return
         await self.await_approval(f"the pull request of {made.branch}")
         self.update(approved=False)  # the next one needs an approval of its own
         made = await self.call(fix.publish_fix, this, f"push and open it once: {made.branch}")

@@ -25,7 +25,7 @@ class Analysis(Record):
         return cls(
             role=settings.models.editor,
             settings=settings.traces,
-            rules=Rules(**{name: getattr(settings, name) for name in Rules.model_fields}),
+            rules=settings.rules(),
             budget=Amount(usd=settings.budget_usd, tokens=settings.budget_tokens),
         )
 

@@ -7,7 +7,8 @@ import sqlalchemy as sa
 
 from ratchet.errors import BadInputError
 from ratchet.store import database
-from ratchet.store.trace_tables import in_parts, operations, spans
+from ratchet.store.database import in_parts
+from ratchet.store.trace_tables import operations, spans
 from ratchet.traces.ingest.assembly import assemble
 from ratchet.traces.ingest.calls import protocol_of
 from ratchet.traces.ingest.json_text import as_text

@@ -5,7 +5,7 @@ from typing import Literal
 from ratchet.errors import BadInputError
 from ratchet.record import Record
 from ratchet.store.records import Shelf
-from ratchet.traces.behaviours.behaviour import behaviours, worst_of
+from ratchet.traces.behaviours.behaviour import Suggestion, behaviours, worst_of
 from ratchet.traces.patterns import catalogue, counts
 from ratchet.traces.records import OWNER, Operation
 
@@ -22,7 +22,7 @@ class Fix(Record):
     pull_request: str | None = None
     merged_at: float | None = None
     reopened: bool = False
-    """Its error came back after the merge."""
+    """Its error came back after the merge, or its behaviour has been unhealthy since."""
 
 
 class Target(Record):
@@ -67,7 +67,9 @@ def every() -> list[Target]:
             kind="behaviour",
             source=behaviour.id,
             occurrences=behaviour.health.operations if behaviour.health else 0,
-            fix=fixes.get(suggestion.id) or Fix(id=suggestion.id),
+            fix=_reopened_if_outlasted(
+                fixes.get(suggestion.id) or Fix(id=suggestion.id), suggestion
+            ),
         )
         for behaviour in behaviours.all(OWNER)
         for suggestion in behaviour.suggestions
@@ -87,6 +89,10 @@ def record(fix: Fix) -> None:
     _fixes.replace(OWNER, fix)
 
 
+def merge_times() -> dict[str, float]:
+    return {fix.id: fix.merged_at for fix in _fixes.each(OWNER) if fix.merged_at}
+
+
 def samples(target: Target) -> list[Operation]:
     """Recent operations that show it, the most telling first."""
     if target.kind == "pattern":
@@ -96,5 +102,11 @@ def samples(target: Target) -> list[Operation]:
 
 def _reopened_if_back(fix: Fix) -> Fix:
     if fix.status == "merged" and fix.merged_at and counts.since(fix.id, fix.merged_at):
+        return fix.but(status="unfixed", reopened=True)
+    return fix
+
+
+def _reopened_if_outlasted(fix: Fix, suggestion: Suggestion) -> Fix:
+    if fix.status == "merged" and fix.merged_at and fix.merged_at == suggestion.outlasted:
         return fix.but(status="unfixed", reopened=True)
     return fix

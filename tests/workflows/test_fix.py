@@ -166,3 +166,4 @@ def test_the_demo_goes_the_whole_way(home, cli):
     assert (shown["fix_status"], shown["model"]) == ("merged", "offline")
     assert (shown["failed_before"], shown["failed_after"], shown["corpus"]) == (10, 0, 10)
     assert shown["branch"] in git(shown["repo"], "branch", "--merged")
+    assert len(git(shown["repo"], "branch", "--no-merged").split()) == 1  # two targets, one patch

@@ -46,7 +46,12 @@ async def advise(task: Consultation) -> str:
     except UnanswerableError as error:
         return f"{behaviour.name}: {error}"
     new = [
-        Suggestion(id=f"{behaviour.id}.{n}", model=task.analysis.role.label, **one.model_dump())
+        Suggestion(
+            id=f"{behaviour.id}.{n}",
+            model=task.analysis.role.label,
+            faults=flags,
+            **one.model_dump(),
+        )
         for n, one in enumerate(
             answer.suggestions[:_MOST_SUGGESTIONS], len(behaviour.suggestions) + 1
         )

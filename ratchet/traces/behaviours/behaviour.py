@@ -19,6 +19,10 @@ class Suggestion(Record):
     root_cause: str
     suggested_fix: str
     model: str
+    faults: tuple[Flag, ...] = ()
+    """What was wrong when it was made."""
+    outlasted: float | None = None
+    """The time of its fix's merge, if one of those faults has shown since."""
 
 
 class Behaviour(Record):

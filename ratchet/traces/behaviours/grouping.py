@@ -10,7 +10,7 @@ from ratchet.errors import UnanswerableError
 from ratchet.fingerprint import normalise
 from ratchet.models.conversation import Conversation, RejectedError
 from ratchet.record import Record
-from ratchet.store import trace_tables
+from ratchet.store import database, trace_tables
 from ratchet.store.records import Shelf
 from ratchet.store.trace_tables import operations as table
 from ratchet.templates import render
@@ -74,7 +74,7 @@ def plan(task: Task) -> Plan:
         lines = [_Line(example=a[0], operations=tuple(o.id for o in a)) for a in alike.values()]
         parts = [
             _Part(id=str(number), lines=tuple(some))
-            for number, some in enumerate(trace_tables.in_parts(lines, _LINES_PER_CALL))
+            for number, some in enumerate(database.in_parts(lines, _LINES_PER_CALL))
         ]
         _parts.add(task.job, *parts)
     placed = sum(len(line.operations) for part in parts for line in part.lines)

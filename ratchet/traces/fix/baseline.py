@@ -7,6 +7,8 @@ from ratchet.text import clip
 from ratchet.traces.fix import gate, queue, records
 from ratchet.traces.fix.records import Evidence, Groundwork, Recording
 from ratchet.traces.fix.spec import spec_of
+from ratchet.traces.patterns import catalogue
+from ratchet.traces.patterns.matcher import Matcher
 from ratchet.traces.replay.agent import Agent
 from ratchet.traces.replay.recording import tapes_of
 from ratchet.traces.replay.tape import Tape
@@ -39,7 +41,13 @@ async def plan(job: str) -> Plan:
     items, notes = [], []
     for entry in due:
         found, title = await _gather(job, agent, spec.base, entry), clip(entry.target.title, 150)
-        if entry.reopened and all(replay.result == "fixed" for replay in found.replays):
+        # What replay could not see before the merge passes now too, mended or not.
+        was_proven = entry.progress is not None and not entry.progress.draft
+        if (
+            entry.reopened
+            and was_proven
+            and all(replay.result == "fixed" for replay in found.replays)
+        ):
             notes.append(f"{title}: it came back, but not on this commit. Is the fix deployed?")
         else:
             items.append(Item(target=found.id, title=title, reproduced=bool(found.reproduced)))
@@ -47,15 +55,33 @@ async def plan(job: str) -> Plan:
 
 
 async def _gather(job: str, agent: Agent, base: str, entry: queue.Entry) -> Evidence:
-    tapes, unplayable = tapes_of(entry.samples)
+    target, (tapes, unplayable) = entry.target, tapes_of(entry.samples)
     _keep(job, tapes)
     replays = [*await agent.replay(base, tapes), *unplayable]
-    if entry.target.kind == "behaviour":  # a failure in a sample is not what it is about
+    if target.kind == "behaviour":  # a failure in a sample is not what it is about
         reason = "Replay serves the recorded replies, so it cannot show a change in behaviour."
         replays = [replay.but(result="inconclusive", reason=reason) for replay in replays]
-    target = entry.target
+    else:
+        others = _failing_otherwise(entry)
+        reason = "The error is a tool's, and the operation fails for another reason."
+        replays = [
+            r.but(result="inconclusive", reason=reason)
+            if r.result == "reproduced" and r.operation in others
+            else r
+            for r in replays
+        ]
     records.evidence.add(job, Evidence(id=target.id, target=target, replays=tuple(replays)))
     return records.evidence.get(job, target.id)
+
+
+def _failing_otherwise(entry: queue.Entry) -> set[str]:
+    """The samples in which the pattern's error neither ended the operation nor a model call."""
+    matcher, others = Matcher([catalogue.get(entry.target.source)]), set()
+    for trace in entry.samples:
+        calls = (step.error for step in trace.steps if step.type == "call_llm")
+        if not any(error and matcher.match(error) for error in (trace.operation.error, *calls)):
+            others.add(trace.operation.id)
+    return others
 
 
 async def _lay_groundwork(job: str, agent: Agent, base: str) -> None:

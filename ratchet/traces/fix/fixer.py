@@ -26,8 +26,7 @@ async def propose(
     """`model_name` and `note` are from an operator's escalation."""
     spec = spec_of(job)
     agent, at = spec.agent(), int(jobs.get(job).created_at)
-    role = spec.settings.models.editor
-    role = role.but(model=model_name, price=None) if model_name else role
+    role = spec.settings.models.editor.instead(model_name)
     model = Model(job, f"fix/{found.id}", "editor", role)
     attempt = Attempt(id=f"{found.id}/{number}", model=role.label)
 

@@ -37,7 +37,7 @@ async def judge(job: str, found: Evidence, attempt: Attempt) -> Attempt:
 
     samples = [replay.operation for replay in found.reproduced]
     ground = records.groundwork.get(job, "groundwork")
-    tapes = [records.recordings.get(job, name).tape for name in (*samples, *ground.passing)]
+    tapes = [kept.tape for kept in records.recordings.get_all(job, (*samples, *ground.passing))]
     replays = await agent.replay(commit, tapes)
     mended, earlier = replays[: len(samples)], replays[len(samples) :]
     regressions = _all_fixed(REGRESSIONS, earlier)

@@ -5,13 +5,18 @@ import re
 from ratchet.git import publisher
 from ratchet.git.forge import Draft
 from ratchet.templates import render
-from ratchet.traces.fix import records
+from ratchet.traces.fix import guards, records
 from ratchet.traces.fix.records import Attempt, Evidence, Progress
 from ratchet.traces.fix.spec import spec_of
+from ratchet.traces.replay.agent import Agent
 
 
 def create_branch(job: str, found: Evidence, attempt: Attempt) -> Progress:
     agent = spec_of(job).agent()
+    if twin := _offered(agent, found.id, attempt.commit):
+        shared = twin.but(id=found.id, job=job, shares_with=twin.id)
+        records.advance(agent.identity, shared)
+        return shared
     prefix = "fix" if found.target.kind == "pattern" else "improve"
     slug = "-".join(re.findall("[a-z0-9]+", attempt.title.lower()))[:40].strip("-") or prefix
     branch = f"{prefix}/{slug}-{(attempt.commit or '')[:7]}"
@@ -61,3 +66,16 @@ def leave_to_a_person(job: str, target: str, why: str) -> None:
     agent = spec_of(job).agent().identity
     past = records.progress.find(agent, target) or Progress(id=target, job=job)
     records.advance(agent, past.but(status="unfixed", job=job, waiting=why))
+
+
+def _offered(agent: Agent, target: str, commit: str | None) -> Progress | None:
+    """Another target's open fix with the same change, whatever tests each of them adds."""
+
+    def code(commit: str | None) -> list[guards.Change]:
+        if commit is None or commit not in agent.repository.git:
+            return []
+        patch = guards.changes(agent.repository, f"{commit}^", commit)
+        return [change for change in patch if not guards.is_test(change.path)]
+
+    ours, fixes = code(commit), records.progress.all(agent.identity)
+    return next((f for f in fixes if f.is_open and f.id != target and code(f.commit) == ours), None)

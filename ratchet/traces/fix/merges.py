@@ -18,7 +18,7 @@ def notice(agent: Agent) -> list[str]:
         now = fate(agent.repository, spec.settings.forge, fix.branch, fix.commit, spec.base_branch)
         if now == "merged":
             found = records.evidence.get(fix.job, fix.id).reproduced
-            tapes = [records.recordings.get(fix.job, replay.operation) for replay in found]
+            tapes = records.recordings.get_all(fix.job, (replay.operation for replay in found))
             records.corpus.add(agent.identity, *tapes)
             merged = fix.but(status="merged", merged_at=time.time(), waiting=None)
             records.advance(agent.identity, merged)

@@ -22,7 +22,9 @@ class Entry(Record):
     @property
     def reopened(self) -> bool:
         merged = self.progress is not None and self.progress.status == "merged"
-        return merged and self.target.kind == "pattern" and bool(self.samples)
+        # One error shows that a bug is back, but a behaviour is judged by its health.
+        is_telling = self.target.kind == "pattern" or self.target.fix.reopened
+        return merged and is_telling and bool(self.samples)
 
     @property
     def status(self) -> FixStatus:

@@ -82,6 +82,8 @@ class Progress(Fix):
     """Holds the pull request's text."""
     waiting: str | None = None
     """Why it is left to a person."""
+    shares_with: str | None = None
+    """The target whose branch already held the same patch."""
 
     @property
     def is_open(self) -> bool:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from ratchet.store import database, trace_tables
-from ratchet.store.trace_tables import in_parts, operations, spans
+from ratchet.store.database import in_parts
+from ratchet.store.trace_tables import operations, spans
 from ratchet.traces.ingest import strays
 from ratchet.traces.ingest.assembly import assemble
 from ratchet.traces.ingest.batch import Batch

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from ratchet.fingerprint import fingerprint
-from ratchet.store.trace_tables import errors, in_parts, messages
+from ratchet.store.database import in_parts
+from ratchet.store.trace_tables import errors, messages
 from ratchet.traces.ingest.span import Span
 from ratchet.traces.patterns import catalogue
 from ratchet.traces.records import Failure
