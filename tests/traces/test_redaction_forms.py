@@ -1,16 +1,61 @@
+import json
+
 import pytest
 
 from ratchet.traces.ingest.redaction import redact
+
+WORDS, KEY = "opensesame", "Zq7opensesame9mW4"
 
 
 @pytest.mark.parametrize(
     "value",
     [
-        "curl -s -u deploy:opensesame https://example.com",
-        'curl --user "deploy:opensesame" https://example.com',
-        {"csrf_token": "opensesame"},
-        "csrf_token=opensesame&page=2",
+        f"curl -s -u deploy:{WORDS} https://example.com",
+        f'curl \\\n --user "deploy:{WORDS}" https://example.com',
+        f"curl -H 'Cookie: sid={WORDS}' https://example.com",
+        f"mysql -u root -p{WORDS} shop",
+        f"deploy --api-key '{WORDS}'",
+        ["deploy", "--password", WORDS],
+        {"csrf_token": WORDS},
+        f"csrf_token={WORDS}&page=2",
+        {"notionToken": KEY},
+        {"headers": [["x-api-key", KEY]]},
+        {"env": [{"name": "DB_PASSWORD", "value": WORDS}]},
+        f"[(b'x-api-key', b'{WORDS}')]",
+        json.dumps(json.dumps({"password": f'a"{WORDS}'})),
+        f'got {{"password": "it\'s {WORDS}"}}',
+        f"db:\n  password: {WORDS}\n",
+        f"DB_PASSWORD=a(b&{WORDS}",
+        f"smtp://me@example.com:{WORDS}@example.com:587",
+        f"postgres://app:a/{WORDS}@db/shop",
+        f"app:{WORDS}@tcp(db:3306)/shop",
+        f"https://{KEY}@example.com/a/b.git",
+        f"/login?next=%2F%3Fapi_key%3D{KEY}",
+        f"CREATE USER app WITH PASSWORD '{WORDS}'",
+        f"<password>{WORDS}</password>",
+        f"os.environ['API_KEY'] = '{WORDS}'",
+        f"Invalid API key '{KEY}'",
     ],
 )
-def test_credentials_in_commands_and_forms_are_hidden(value):
-    assert "opensesame" not in str(redact(value))
+def test_credentials_are_hidden(value):
+    assert WORDS not in str(redact(value))
+
+
+def test_json_in_a_string_stays_json():
+    arguments = json.dumps({"password": 20240817, "token": 123456789012, "path": "a"})
+    assert json.loads(redact(arguments)) == {"password": 0, "token": 123456789012, "path": "a"}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"properties": {"password": {"type": "string"}}, "required": ["password", "line1_of_2"]},
+        {"next_page_token": KEY, "issue_key": "PROJECT-1234", "auth": "none"},
+        "def login(\n    password: str,\n):\n    password: SecretStr = form.password",
+        "mysql --protocol=tcp --port=3306",
+        "http://localhost:3000/@vite/client",
+        "Unexpected token u in JSON at position 0",
+    ],
+)
+def test_what_only_resembles_one_is_kept(value):
+    assert redact(value) == value

@@ -1,56 +1,32 @@
 """Takes keys, tokens and passwords out of anything that is about to be stored."""
 
-from typing import Any
+import json
+from functools import lru_cache
+from typing import Any, Literal
 
 import re2
 from pydantic_core import to_json
 
-MARK = "[redacted]"
+from ratchet.traces.ingest.json_text import parse
+from ratchet.traces.ingest.secret_forms import FORMS, MARK, NAME, VARIABLE, without_secrets
 
-_KEYS = "|".join(
-    (
-        r"sk-[\w*-]{16,}",  # Anthropic, OpenAI, DeepSeek, OpenRouter; also as they mask them
-        r"(?:[sr]k_(?:live|test)|gsk|hf|r8|npm|gh[pousr]|whsec|nvapi|xai|pplx)[_-][A-Za-z0-9]{20,}",
-        r"(?:github_pat_|glpat-|xox[abeprs]-|xapp-|tvly-|lsv2_|pypi-AgE|GOCSPX-|ya29\.)[\w-]{16,}",
-        r"AIza[\w-]{30,}",
-        r"(?:AKIA|ASIA)[A-Z0-9]{16}",
-        r"SG\.[\w-]{16,}\.[\w-]{16,}",
-        r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-        r"hooks\.slack\.com/services/[\w/]+",
-    )
-)
-_NAME = (
-    r"(?i:api[_ -]?key|(?:access|secret|private|account|subscription)[_-]?key|secret"
-    r"|(?:access|refresh|auth|session|security|bearer|api|id|bot|private|github|gitlab|hf"
-    r"|csrf|xsrf|user|app|client|admin|slack|npm)[_-]?token"
-    r"|passw(?:or)?d|passphrase|authorization|cookie)"
-)
-_VARIABLE = r"_(?:TOKEN|KEY|PASS)"
-_VALUE = r"""[^\s"'`\\&,;<>(){}\[\]]"""
-_QUOTE = r"""\\*["']"""
-
-# The first group of each is kept, and the rest of the match is the secret.
-_SECRETS = (
-    r"()-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[\w+/=\s\\:,]|-\w)*(?:-----END [A-Z ]*KEY-----)?",
-    rf"(^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{{2}})(?:{_KEYS})",
-    r"(\b[Bb]earer\s+)(?:[\w.~+/=-]{20,}|[\w.~+/=-]{5,}\d[\w.~+/=-]*)",
-    rf"((?i:authorization)(?:{_QUOTE})?\s*[:=]\s*(?:{_QUOTE})?\w+ ){_VALUE}{{8,}}",
-    rf"(\bcurl [^\n]*?(?:-u|--user) (?:{_QUOTE})?[^\s:]+:){_VALUE}+",
-    r"((?:^|\n|\\n)(?i:(?:set-)?cookie): )[^\r\n\\\"]+",
-    rf"([?&](?i:key|token|sig|signature|x-amz-signature|x-amz-credential)=){_VALUE}{{8,}}",
-    rf"""({_NAME}(?:{_QUOTE})?\s*[:=]\s*{_QUOTE})[^"'\\\n]{{4,}}""",
-    rf"((?:{_NAME}|{_VARIABLE}|; ?(?i:pwd))=){_VALUE}{{4,}}",
-    # These are often followed by prose ("password: required") or a name, which has no digits.
-    rf"((?:{_NAME}|{_VARIABLE}|\b[Tt]oken)(?: provided| is|{_QUOTE})?(?:: ?| = |=)(?:{_QUOTE})?"
-    rf"|--(?:{_NAME}|token) )"
-    rf"(?:{_VALUE}{{5,}}\d{_VALUE}*|{_VALUE}{{0,4}}\d{_VALUE}{{7,}}|[A-Za-z]{{24,}})",
-)
-_RULES = [re2.compile(secret) for secret in _SECRETS]
-_URL_PASSWORD = re2.compile(r"(://[^\s:/@\"]*:)[^\s/\"]+@")
-_SECRET_FIELD = re2.compile(rf"(?:{_NAME}|{_VARIABLE}|^(?i:token))$")
+_SECRET_FIELD = re2.compile(rf"(?:{NAME}|{VARIABLE}|^(?i:token|pwd|pass|api_?keys))$")
+# These also name harmless things, so the value decides.
+_DOUBTFUL = r"(?i:token|[a-z]_key|\bauth|credentials?|sessionid)"
+_DOUBTFUL_FIELD = re2.compile(rf"{_DOUBTFUL}$")
+_PAGING = re2.compile(r"(?i)page|next|continuation|cursor|sync|idempotency|object|cache|partition")
+_RANDOM = re2.compile(r"[A-Za-z\d]{16,}")
+_SHORTEST = 4
 # One quick pass over the JSON of a value finds everything that the rules could.
-_HINTS = (_NAME, _VARIABLE, r'(?i:"token"|token:|bearer\\)')
-_SUSPECT = re2.compile("|".join((*_SECRETS, _URL_PASSWORD.pattern, *_HINTS)).encode())
+_HINTS = (
+    NAME,
+    VARIABLE,
+    rf'(?:{_DOUBTFUL}|(?i:pwd|\bpass))\\*"',
+    r"(?i:token:|--token|bearer\\|curl |identified by|auth=\()",
+)
+_OPTIONS = re2.Options()
+_OPTIONS.max_mem = 64 << 20  # with less, the search falls back to a much slower engine
+_SUSPECT = re2.compile("|".join((*FORMS, *_HINTS)).encode(), _OPTIONS)
 
 
 def redact(value: Any) -> Any:
@@ -60,23 +36,50 @@ def redact(value: Any) -> Any:
 
 def _cleaned(value: Any) -> Any:
     if isinstance(value, dict):
+        # Headers and variables also come as a list of names with values.
+        label = value.get("name") or value.get("key")
         return {
-            name: _hidden(item)
-            if isinstance(item, str | list) and _SECRET_FIELD.search(name)
-            else _cleaned(item)
+            name: _named(label if name == "value" and isinstance(label, str) else name, item)
             for name, item in value.items()
         }
     if isinstance(value, list):
-        return [_cleaned(item) for item in value]
-    if isinstance(value, str) and len(value) > 8 and _SUSPECT.search(value.encode()):
-        value = _URL_PASSWORD.sub(rf"\1{MARK}@", value)
-        for rule in _RULES:
-            value = rule.sub(rf"\1{MARK}", value)
-    return value
+        return [_after(value[at - 1] if at else None, item) for at, item in enumerate(value)]
+    if not (isinstance(value, str) and len(value) > 8 and _SUSPECT.search(value.encode())):
+        return value
+    try:
+        inner = parse(value)
+    except ValueError:
+        return without_secrets(value)
+    cleaned = _cleaned(inner)  # JSON in a string, such as a tool's arguments, must stay JSON
+    return value if cleaned == inner else json.dumps(cleaned, ensure_ascii=False)
 
 
-def _hidden(value: Any) -> Any:
-    """The value of a field that is named as a secret. A header's is often a list."""
-    if isinstance(value, list):
-        return [_hidden(item) for item in value]
-    return MARK if value and isinstance(value, str) else _cleaned(value)
+def _after(previous: Any, item: Any) -> Any:
+    """An item of a list, which may follow its option or its header's name."""
+    if isinstance(item, str) and isinstance(previous, str) and len(previous) < 60:
+        if previous.startswith("--"):
+            return _named(previous[2:], item)
+        if _secrecy(previous) and _is_random(item):
+            return MARK
+    return _cleaned(item)
+
+
+def _named(name: str, value: Any) -> Any:
+    if not (secrecy := _secrecy(name[-60:])):
+        return _cleaned(value)
+    if isinstance(value, list):  # a header's value often is one
+        return [_named(name, item) for item in value]
+    if isinstance(value, str) and len(value) >= _SHORTEST:
+        return MARK if secrecy == "certain" or _is_random(value) else _cleaned(value)
+    return 0 if type(value) is int and "passw" in name.lower() else _cleaned(value)
+
+
+def _is_random(text: str) -> bool:
+    return " " not in text.partition(" ")[2] and not all(map(str.isalpha, _RANDOM.findall(text)))
+
+
+@lru_cache(maxsize=4096)
+def _secrecy(name: str) -> Literal["certain", "doubtful"] | None:
+    if _SECRET_FIELD.search(name):
+        return "certain"
+    return "doubtful" if _DOUBTFUL_FIELD.search(name) and not _PAGING.search(name) else None
