@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping
-from fnmatch import fnmatch
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ratchet.errors import BadInputError
 from ratchet.knowledge.document import Document
 from ratchet.models.folders import is_secret
 from ratchet.refine.records import Brief, Files
 from ratchet.store import blobs
+from ratchet.suites import is_set_up, is_test
 from ratchet.text import decode
 from ratchet.verify import sandbox
 
@@ -19,20 +19,13 @@ MAX_MB = 50
 
 _SKIPPED = ("node_modules", "__pycache__", "venv")
 _TEXT_MARKS = (b"\xff\xfe", b"\xfe\xff")
-# Whatever decides what the tests are or how they run.
-_OF_THE_TESTS = (
-    *("test", "tests", "__tests__", "test_*", "*_test.*", "*.test.*", "*.spec.*", "conftest.py"),
-    *("pytest*", "unittest*", "sitecustomize.py", "tox.ini", "setup.cfg", "pyproject.toml"),
-    *("spec", "*_spec.*", "tests.*", "test.*", "run_tests.*", "runtests.*"),
-    *("package.json", "jest.config.*", "vitest.config.*", "makefile"),
-)
 
 
 def take(path: Path, under_its_name: bool = False) -> Files:
     """Store a file, or a folder without its hidden files, secrets, links and dependencies."""
     if not path.exists():
         raise BadInputError(f"{path} does not exist.")
-    found, size = [path] if path.is_file() else [], 0
+    found = [path] if path.is_file() else []
     for folder, inside, names in os.walk(path):
         inside[:] = sorted(name for name in inside if name[0] != "." and name not in _SKIPPED)
         files = (Path(folder, name) for name in sorted(names) if name[0] != ".")
@@ -77,9 +70,8 @@ def texts(files: Files) -> dict[str, Document]:
 
 def is_frozen(brief: Brief, path: str) -> bool:
     """Whether a file belongs to the user's tests, which no version may change."""
-    parts = PurePosixPath(path.lower()).parts
     named = path in (brief.task.tests or "").replace("./", "").split()[:1]
-    like_a_test = any(fnmatch(part, pattern) for part in parts for pattern in _OF_THE_TESTS)
+    like_a_test = is_test(path) or is_set_up(path)
     return bool(brief.task.tests) and (path in brief.test_files or named or like_a_test)
 
 

@@ -51,11 +51,12 @@ def story(job: str) -> Story | None:
     """None while its rubric has yet to be confirmed."""
     if (brief := briefs.find(job, "brief")) is None:
         return None
-    rounds = []
+    rounds, review_of = [], {review.id: review for review in reviews.each(job)}
+    step_of = {step.id: step for step in steps.each(job)}
     for version in versions.all(job):
-        review = reviews.find(job, version.id)
+        review = review_of.get(version.id)
         standing = evaluator.standing(brief.rubric, version, review) if review else None
-        rounds.append(Round(version, review, standing, steps.find(job, version.id)))
+        rounds.append(Round(version, review, standing, step_of.get(version.id)))
     return Story(jobs.get(job), brief, rounds, endings.find(job, job))
 
 

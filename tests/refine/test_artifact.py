@@ -9,7 +9,9 @@ from ratchet.refine.records import Brief
 from ratchet.refine.task import Task
 
 
-@pytest.mark.parametrize("path", ["test.js", "tests.py", "run_tests.sh", "spec/sum_spec.rb"])
+@pytest.mark.parametrize(
+    "path", ["test.js", "tests.py", "run_tests.sh", "spec/sum_spec.rb", "justfile"]
+)
 def test_tests_are_known_by_their_usual_names(path):
     task = Task(deliverable="A sum", tests=f"run {path}")
     brief = Brief(task=task, models=Models(), root=Path(), rubric=rubric.preset("code"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ratchet.suites import is_test
 from ratchet.text import clip, counted
 from ratchet.traces.fix import guards, records
 from ratchet.traces.fix.records import Attempt, Check, Evidence, TestRun
@@ -51,7 +52,7 @@ async def judge(job: str, found: Evidence, attempt: Attempt) -> Attempt:
         if samples
         else Check(name=MENDED, passed=None, detail="Not judged."),
         regressions,
-        await _tests(job, commit, [change.path for change in patch if guards.is_test(change.path)]),
+        await _tests(job, commit, [change.path for change in patch if is_test(change.path)]),
     )
     return attempt.but(checks=checks, replays=tuple(mended))
 

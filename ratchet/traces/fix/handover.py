@@ -4,6 +4,7 @@ import re
 
 from ratchet.git import publisher
 from ratchet.git.forge import Draft
+from ratchet.suites import is_test
 from ratchet.templates import render
 from ratchet.traces.fix import guards, records
 from ratchet.traces.fix.records import Attempt, Evidence, Progress
@@ -75,7 +76,7 @@ def _offered(agent: Agent, target: str, commit: str | None) -> Progress | None:
         if commit is None or commit not in agent.repository.git:
             return []
         patch = guards.changes(agent.repository, f"{commit}^", commit)
-        return [change for change in patch if not guards.is_test(change.path)]
+        return [change for change in patch if not is_test(change.path)]
 
     ours, fixes = code(commit), records.progress.all(agent.identity)
     return next((f for f in fixes if f.is_open and f.id != target and code(f.commit) == ours), None)
