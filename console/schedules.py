@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from temporalio.client import (
     Client,
@@ -22,15 +22,15 @@ from temporalio.client import (
 )
 from temporalio.service import RPCError, RPCStatusCode
 
-from console import campaigns, fixes
 from console.output import Output
 from console.stack.connection import cluster, connect
-from ratchet.campaign import snapshot
 from ratchet.errors import BadInputError
 from ratchet.machine import machine
-from ratchet.schedules import Kind, Routine
 
-CRON: dict[Kind, str] = {
+if TYPE_CHECKING:
+    from ratchet.schedules import Kind, Routine
+
+CRON: dict["Kind", str] = {
     "inspection": "0 * * * *",
     "nightly": "30 3 * * *",
     "campaign": "0 5 * * 1",
@@ -40,7 +40,7 @@ _WORKFLOW = "Scheduled"
 _CATCH_UP = timedelta(minutes=10)  # Temporal's own default would make up for a year of downtime
 
 
-async def create(routine: Routine, cron: str, time_zone: str, output: Output) -> None:
+async def create(routine: "Routine", cron: str, time_zone: str, output: Output) -> None:
     client = (await connect(output, _check(routine))).client
     place = hashlib.sha256(routine.root.encode()).hexdigest()[:4]
     name = f"{routine.kind}-{routine.skill or Path(routine.root).name}-{place}"
@@ -93,8 +93,11 @@ async def change(
     output.row({"id": name, "state": done}, f"{name} is {done}.")
 
 
-def _check(routine: Routine) -> tuple[str, ...]:
+def _check(routine: "Routine") -> tuple[str, ...]:
     """Find bad settings now and not at night. Returns the variables that its worker needs."""
+    from console import campaigns, fixes  # slow to import, and only `create` needs them
+    from ratchet.campaign import snapshot
+
     project = routine.project()
     if routine.skill:
         taken = snapshot.take(project, routine.skill, snapshot.Selection(routine.full))

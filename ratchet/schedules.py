@@ -1,5 +1,6 @@
 """What a schedule runs. The project is read afresh each time, so that it follows its commits."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,7 @@ from ratchet.campaign import snapshot
 from ratchet.campaign.result import published_branch, results
 from ratchet.campaign.spec import spec_of
 from ratchet.campaign.state import Campaign
+from ratchet.errors import RatchetError
 from ratchet.git.fate import fate
 from ratchet.git.repository import Repository
 from ratchet.machine import machine
@@ -57,7 +59,9 @@ def prepare(routine: Routine, task: Task) -> Launch:
     if task == "fix":
         return _fixes(project)
     if task == "inspection" and project.settings.agent.command:
-        merges.notice(Agent.of(project))  # so that a merge is known within the hour
+        # So that a merge is known within the hour. A forge that is down stops no inspection.
+        with suppress(RatchetError):
+            merges.notice(Agent.of(project))
     if busy := next((job for job in jobs.running() if job.kind == task), None):
         return _busy(busy)
     return Launch(job=jobs.new_id(task), analysis=Analysis.of(project.settings))
