@@ -105,3 +105,11 @@ def test_one_call_in_two_traces_of_its_own_is_one_operation():
     for document in (sdk, outer, outer):
         store(document)
     assert [operation.llm_steps for operation in stored.newest_first(None)] == [1]
+
+
+@pytest.mark.parametrize("form", ["[\n{0},\n{1}\n]", "[{0},\n{1}]", "\n{0}\n\n{1}", "[{0}, {1}]\n"])
+def test_a_list_and_lines_give_the_same(form):
+    text = form.format(*(json.dumps(step("op", at=n)) for n in range(2)))
+    assert len(files.read_json(text.encode(), "a").spans) == 2
+    with pytest.raises(BadInputError, match="UTF-8"):
+        files.read_json(text.encode("utf-16"), "a")

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ratchet.errors import BadInputError
-from ratchet.text import decode
 from ratchet.traces.ingest import conventions, otlp, plain, writer
 from ratchet.traces.ingest.batch import Batch
 from ratchet.traces.ingest.json_text import json_values
@@ -42,7 +41,7 @@ def read_protobuf(data: bytes, name: str) -> Batch:
 def read_json(data: bytes, name: str) -> Batch:
     """OTLP documents or plain lines: one value, a list of them, or one on each line."""
     batch = Batch()
-    for place, value in json_values(decode(data, name).removeprefix("\ufeff"), name):
+    for place, value in json_values(data, name):
         if isinstance(value, dict) and value.keys() & {"operation", "type"}:
             plain.read(value, place, batch)
         elif isinstance(value, dict) and (not value or value.keys() & otlp.TOP_LEVEL):
@@ -67,6 +66,7 @@ def import_file(path: Path) -> Stored:
         data = gunzip(data, str(path), MAX_FILE_MB)
     read = read_protobuf if _PROTOBUF_SUFFIXES.intersection(path.suffixes) else read_json
     batch = read(data, str(path))
+    del data
     # In parts, so that the receiver and running jobs get their turn to write.
     parts = [
         writer.store(Batch(batch.spans[start : start + _SPANS_PER_TRANSACTION]))

@@ -1,12 +1,17 @@
 """JSON as agents write it."""
 
+import codecs
+import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import filterfalse, islice
 from typing import Any
 
 from pydantic_core import from_json, to_json
 
 from ratchet.errors import BadInputError
+from ratchet.text import decode
 
 _ESCAPE = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 
@@ -34,23 +39,36 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else "" if value is None else to_json(value).decode()
 
 
-def json_values(text: str, name: str) -> Iterator[tuple[str, Any]]:
-    """Each value of a JSON list or of JSON Lines, with its place."""
-    try:
-        whole = parse(text)
-    except ValueError as error:
-        if text.lstrip().partition("\n")[0].strip() in ("{", "["):
-            raise BadInputError(f"{name}: not valid JSON: {error}.") from error
-    else:
+def json_values(data: bytes, name: str) -> Iterator[tuple[str, Any]]:
+    """Each value of a JSON list or of JSON Lines, with its place. Lines are parsed one by one."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if not _is_lines(data):
+        whole = _parsed(data, data, name, name)
         if isinstance(whole, list):
             yield from ((f"{name}: item {n}", item) for n, item in enumerate(whole, 1))
         else:
             yield name, whole
         return
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            if line.strip():
-                yield f"{name}:{number}", parse(line)
-        except ValueError as error:
-            cause = str(error).replace("line 1 column", "column")
-            raise BadInputError(f"{name}:{number}: not valid JSON: {cause}.") from error
+    for number, line in enumerate(io.BytesIO(data), 1):
+        if not line.isspace():
+            yield f"{name}:{number}", _parsed(line.rstrip(), data, name, f"{name}:{number}")
+
+
+def _is_lines(data: bytes) -> bool:
+    """A value that spans lines leaves its first one open."""
+    first = [line.strip() for line in islice(filterfalse(bytes.isspace, io.BytesIO(data)), 2)]
+    if len(first) < 2:
+        return not first
+    with suppress(ValueError):
+        parse(first[0])
+        return True
+    return first[0][-1:] not in b"{[," and first[0][:1] != b"[" and first[1][:1] == b"{"
+
+
+def _parsed(part: bytes, data: bytes, name: str, place: str) -> Any:
+    try:
+        return parse(part)
+    except ValueError as error:
+        decode(data, name)  # the cause may be the encoding
+        cause = str(error).replace("line 1 column", "column")
+        raise BadInputError(f"{place}: not valid JSON: {cause}.") from error

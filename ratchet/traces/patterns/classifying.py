@@ -28,7 +28,7 @@ class Classified:
 def classify(path: Path) -> Iterator[Classified]:
     """In the order of the file, which is checked whole before the first result."""
     failures = []
-    for place, row in json_values(read_text(path), str(path)):
+    for place, row in json_values(read_text(path).encode(), str(path)):
         try:
             failures.append(Failure.model_validate(redact(row)))
         except ValidationError as error:

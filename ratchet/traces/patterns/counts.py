@@ -64,17 +64,9 @@ def latest(among: sa.ColumnElement[bool], limit: int) -> list[Occurrence]:
     """The newest errors of the messages that a condition selects."""
     newest = sa.select(messages.c.id).where(among).order_by(messages.c.last_at.desc()).limit(limit)
     query = sa.select(errors.c.operation, errors.c.step, errors.c.at)
-    found: list[Occurrence] = []
+    query = query.where(errors.c.message.in_(newest)).order_by(errors.c.at.desc()).limit(limit)
     with database.reading() as connection:
-        for message in connection.scalars(newest).all():
-            own = query.where(errors.c.message == message).order_by(errors.c.at.desc()).limit(limit)
-            if len(found) == limit:
-                own = own.where(errors.c.at > found[-1].at)
-            if not (rows := connection.execute(own).mappings().all()):
-                break
-            found += map(Occurrence.model_validate, rows)
-            found = sorted(found, key=lambda occurrence: -occurrence.at)[:limit]
-    return found
+        return list(map(Occurrence.model_validate, connection.execute(query).mappings()))
 
 
 def operations_of(pattern: str, limit: int) -> list[Operation]:

@@ -82,8 +82,10 @@ class Agent:
 
     async def _play(self, treeish: str, tapes: Sequence[Tape]) -> list[Played]:
         played: list[Played] = []
-        while rest := tapes[len(played) :]:
-            played += await self._play_in_one_sandbox(treeish, rest)
+        offered = len(tapes)
+        while rest := tapes[len(played) : len(played) + offered]:
+            played += (more := await self._play_in_one_sandbox(treeish, rest))
+            offered = 4 * len(more)  # an agent that leaves files gets through one in each sandbox
         return played
 
     async def _play_in_one_sandbox(self, treeish: str, tapes: Sequence[Tape]) -> list[Played]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Self
 
 from ratchet.models.provider.limits import Json, Limits, Rule, blocks_of, of_type, text_of
@@ -15,6 +16,7 @@ def words(text: str) -> set[str]:
     return set(re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text.lower()))
 
 
+@lru_cache(maxsize=256)  # each request is compared with every recorded call, and most are alike
 def holds(text: str, original: str) -> bool:
     """Whether the original's opening is in the text. Its end may be cut, and numbers may differ."""
     wanted = {word for word in words(original[:_OPENING]) if not word.isdecimal()}
