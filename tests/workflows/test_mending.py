@@ -4,9 +4,11 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+from ratchet.check.mend.records import endings
 from ratchet.models.offline.chat import tagged
 from tests.support.projects import commit_all, git, write
 from tests.support.skills import MAIN, PYTHON, page
+from tests.support.steering import reaches
 
 ROOT = "import math\nprint(math.sqrt(4))"
 CUBE = "import math\nside = 3\nvolume = math.pow(side, 3)\nprint(volume)"
@@ -84,6 +86,19 @@ def test_mended_examples_must_pass_the_guard_together(cli, model, tmp_path):
 
     assert ran.row["outcome"] == "partly_mended", ran.err
     assert git(repo, "diff", "--name-only", "main", ran.row["branch"]) == "notes/a.md"
+
+
+@pytest.mark.slow
+def test_a_cancelled_mending_ends_and_leaves_no_branch(cli, model, tmp_path):
+    repo = project(tmp_path, model, {"notes/roots.md": page(ROOT.replace("sqrt", "root"))})
+    model.key = "another"
+    job = cli("check", "--fix", "--json", cwd=repo).row["id"]
+
+    cli("cancel", job)
+
+    reaches(job, "finished")
+    assert endings.get(job, job).outcome == "cancelled"
+    assert git(repo, "branch", "--format=%(refname:short)") == "main"
 
 
 @pytest.mark.slow
