@@ -6,7 +6,6 @@ from contextlib import contextmanager
 import sqlalchemy as sa
 
 from ratchet.store import database
-from ratchet.store.database import in_parts as in_parts
 from ratchet.store.tables import metadata
 
 spans = sa.Table(
