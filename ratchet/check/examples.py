@@ -3,6 +3,8 @@
 import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import chain
 
 from ratchet.check import excuses
 from ratchet.check.finding import EXAMPLE, Finding
@@ -22,7 +24,7 @@ _NOT_RUN = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Placed:
     path: str
     example: Example
@@ -31,27 +33,30 @@ class Placed:
 
 class Examiner:
     def __init__(self, all_examples: Collection[Placed]) -> None:
-        self._all = all_examples
-        sound = (p.example for p in all_examples if p.example.kind != "counter_example")
-        self._importable = excuses.imported_names(sound)
+        self._by_path: dict[str, list[Example]] = {}
+        for placed in all_examples:
+            self._by_path.setdefault(placed.path, []).append(placed.example)
 
     async def examine(self, chosen: Collection[Placed]) -> list[Finding]:
+        """In the order given."""
+        able = cache(lambda setup: runners.runners(runners.for_examples(setup)))
         needed = {
-            runner: None
+            placed: runner
             for placed in chosen
             if placed.example.kind == "complete"
-            for runner in runners.runners(runners.for_examples(placed.setup))
+            for runner in reversed(able(placed.setup))
             if placed.example.language in runner.languages
         }
-        for runner in needed:  # a missing tool must not look like many broken examples
+        # A missing tool must not look like many broken examples.
+        for runner in dict.fromkeys(needed.values()):
             await asyncio.to_thread(runner.require)
             await runner.warm_up()
-        return await asyncio.gather(*map(self._examine, chosen))
+        results = dict(zip(needed, await asyncio.gather(*map(_run, needed)), strict=True))
+        return [self._finding(placed, results.get(placed)) for placed in chosen]
 
-    async def _examine(self, placed: Placed) -> Finding:
+    def _finding(self, placed: Placed, result: Result | None) -> Finding:
         example = placed.example
         where = (placed.path, example.line, EXAMPLE)
-        result = await _run(placed)
         if result is None:
             return Finding(*where, "skipped", _NOT_RUN[example.kind], example=example)
         if result.verdict != "pass" and (why := self._excuse(placed, result)):
@@ -60,12 +65,14 @@ class Examiner:
         return Finding(*where, result.verdict, result.error, line, example)
 
     def _excuse(self, placed: Placed, result: Result) -> str | None:
-        above = (
-            p for p in self._all if p.path == placed.path and p.example.line < placed.example.line
-        )
-        earlier = "\n".join(other.example.code for other in above)
-        around = excuses.Surroundings(self._importable, placed.setup.packages, earlier)
+        above = (e.code for e in self._by_path[placed.path] if e.line < placed.example.line)
+        around = excuses.Surroundings(self._importable, placed.setup.packages, "\n".join(above))
         return excuses.excuse(placed.example, result, around)
+
+    @cached_property
+    def _importable(self) -> set[str]:
+        every = chain.from_iterable(self._by_path.values())
+        return excuses.imported_names(e for e in every if e.kind != "counter_example")
 
 
 async def _run(placed: Placed, tries: int = _TRIES) -> Result | None:

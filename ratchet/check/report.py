@@ -2,31 +2,29 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from ratchet.check.examples import Examiner, Placed
 from ratchet.check.finding import EXAMPLE, Finding
 from ratchet.check.links import dead_links
 from ratchet.check.lint import lint
-from ratchet.check.sources import MAX_DOCUMENT_MB, Source
+from ratchet.check.sources import Source
 from ratchet.errors import BadInputError
 from ratchet.fingerprint import fingerprint
 from ratchet.knowledge.document import Document
 
 
 class _Reading:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, read: Callable[[str, bytes], Document]) -> None:
         self._source = source
         self._documents: dict[str, Document] = {}
         self._unreadable: list[Finding] = []
         for path, data in source.documents.items():
             try:
-                if len(data) > MAX_DOCUMENT_MB << 20:
-                    raise BadInputError(f"larger than the limit of {MAX_DOCUMENT_MB} MB.")
-                self._documents[path] = Document.from_bytes(path, data)
+                self._documents[path] = read(path, data)
             except BadInputError as error:
                 said = str(error).removeprefix(path).lstrip(":0123456789 ")
                 self._unreadable.append(Finding(path, 1, "unreadable", "error", said))
@@ -52,11 +50,12 @@ class _Reading:
 
 async def check(source: Source, before: Source | None = None) -> list[Finding]:
     """With `before`, an example that has not changed is not run, and an old fault only warns."""
-    now = _Reading(source)
+    read = cache(Document.from_bytes)  # so a document that has not changed is parsed once
+    now = _Reading(source, read)
     if before is None:
         lints, ran = await asyncio.gather(asyncio.to_thread(now.lints), now.examine(now.placed))
         return _in_order([*lints, *ran])
-    then = _Reading(before)
+    then = _Reading(before, read)
     old, kept = set(map(_content, then.placed)), set(map(_content, now.placed))
     found = [*now.lints(), *await now.examine([p for p in now.placed if _content(p) not in old])]
     failing = {_name(f.path) for f in found if f.is_fault and f.rule == EXAMPLE}

@@ -5,16 +5,14 @@ import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ratchet.errors import BadInputError
+from ratchet.knowledge.base import read_folder
 from ratchet.knowledge.document import is_document
 from ratchet.settings import FILE_NAME, Project, Settings
 from ratchet.verify.settings import Verification
-
-MAX_DOCUMENT_MB = 5
-
-_NOT_OURS = {".git", "node_modules", "site-packages"}
 
 
 @dataclass(frozen=True)
@@ -25,11 +23,17 @@ class Verifiers:
 
     def of(self, file: Path) -> Verification:
         """The settings of the innermost skill that holds the file."""
-        root = self.project.root
-        skills = {(root / s.path).resolve(): s for s in self.project.settings.skills.values()}
-        skill = next((skills[parent] for parent in file.parents if parent in skills), None)
-        own = {name: getattr(skill, name) for name in Verification.model_fields} if skill else {}
-        return Verification(**own).but(root=root, **self.flags)
+        skills = self._by_folder
+        return skills[next((parent for parent in file.parents if parent in skills), None)]
+
+    @cached_property
+    def _by_folder(self) -> dict[Path | None, Verification]:
+        root, names = self.project.root, Verification.model_fields
+        found: dict[Path | None, Verification] = {None: Verification()}
+        for skill in self.project.settings.skills.values():
+            own = Verification(**{name: getattr(skill, name) for name in names})
+            found[(root / skill.path).resolve()] = own
+        return {folder: own.but(root=root, **self.flags) for folder, own in found.items()}
 
 
 @dataclass(frozen=True)
@@ -49,17 +53,10 @@ class Source:
 def on_disk(folder: Path, verifiers: Verifiers) -> Source:
     if not folder.is_dir():
         raise BadInputError(f"{folder} is not a folder. Give a skill's folder, or one above it.")
-    folder, documents = folder.resolve(), {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = set(folders) - _NOT_OURS
-        for file in (Path(parent, name) for name in names if is_document(name)):
-            if file.is_file():
-                with file.open("rb") as opened:
-                    data = opened.read((MAX_DOCUMENT_MB << 20) + 1)
-                documents[file.relative_to(folder).as_posix()] = data
-    if not documents:
+    folder = folder.resolve()
+    if not (documents := sorted(read_folder(folder, follow_links=True))):
         raise BadInputError(f"{folder} holds no Markdown file. Give a skill's folder.")
-    return Source(folder, dict(sorted(documents.items())), verifiers)
+    return Source(folder, dict(documents), verifiers)
 
 
 def at_commit(reference: str, now: Source) -> Source:

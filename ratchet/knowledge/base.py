@@ -2,14 +2,14 @@
 
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ratchet.errors import BadInputError
 from ratchet.knowledge.document import MAIN, MAX_DOCUMENT_MB, Document, is_document
 from ratchet.knowledge.search import Index
 
-FOREIGN_FOLDERS = (".git", ".venv", "node_modules")
+FOREIGN_FOLDERS = (".git", ".venv", "node_modules", "site-packages")
 
 
 class KnowledgeBase:
@@ -23,17 +23,9 @@ class KnowledgeBase:
     def from_folder(cls, folder: Path) -> "KnowledgeBase":
         if not folder.is_dir():
             raise BadInputError(f"{folder} is not a folder.")
-        documents = []
-        for here, folders, names in os.walk(folder):
-            folders[:] = [name for name in folders if name not in FOREIGN_FOLDERS]
-            # As in a revision, a link is left out: it could lead anywhere on this machine.
-            files = (Path(here, name) for name in names if is_document(name))
-            documents += [
-                Document.from_bytes(file.relative_to(folder).as_posix(), _start_of(file))
-                for file in files
-                if file.is_file() and not file.is_symlink()
-            ]
-        return cls(documents)
+        # As in a revision, a link is left out: it could lead anywhere on this machine.
+        found = read_folder(folder, follow_links=False)
+        return cls(Document.from_bytes(path, data) for path, data in found)
 
     @property
     def main(self) -> Document | None:
@@ -53,6 +45,16 @@ class KnowledgeBase:
 
     def with_documents(self, changed: Iterable[Document]) -> "KnowledgeBase":
         return KnowledgeBase([*self.documents.values(), *changed])
+
+
+def read_folder(folder: Path, follow_links: bool) -> Iterator[tuple[str, bytes]]:
+    """The path and content of each document below a folder."""
+    for here, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name not in FOREIGN_FOLDERS]
+        inside = Path(here).relative_to(folder)
+        for name in filter(is_document, names):
+            if (file := Path(here, name)).is_file() and (follow_links or not file.is_symlink()):
+                yield (inside / name).as_posix(), _start_of(file)
 
 
 def _start_of(file: Path) -> bytes:

@@ -79,10 +79,14 @@ class Document:
             in_code ^= not found[1]
         return None
 
+    @property
+    def markdown(self) -> str:
+        """The body, with its lines where they are in the file."""
+        return "\n" * self.text.count("\n", 0, self.front_matter.end) + self.body
+
     @cached_property
     def examples(self) -> list[Example]:
-        blank_front_matter = "\n" * self.text.count("\n", 0, self.front_matter.end)
-        return find_examples(blank_front_matter + self.body)
+        return find_examples(self.markdown)
 
 
 def _texts(value: object) -> list[str]:

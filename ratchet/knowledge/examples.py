@@ -2,22 +2,18 @@
 
 import ast
 import builtins
-import io
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
 from ratchet.knowledge.languages import named
+from ratchet.knowledge.markdown import Fence, Markdown
 
 Kind = Literal["complete", "fragment", "counter_example"]
 
 MARKS: dict[str, Kind] = {"run": "complete", "skip": "fragment", "wrong": "counter_example"}
 
-_MARKDOWN = MarkdownIt("commonmark").disable(["inline", "text_join"])
 _MARK = re.compile(r"\bratchet: ?([\w-]+)")
 _OTHER_TOOLS_SKIP = re.compile(r"[\s,{](?:ignore|skip|no[-_]?run|no[-_]?test)(?![^\s,}])")
 
@@ -106,30 +102,20 @@ class Example:
 
 
 def find_examples(text: str) -> list[Example]:
-    found, heading = [], ""
-    tokens = _MARKDOWN.parse(text)
-    for index, token in enumerate(tokens):
-        if token.type == "heading_open":
-            heading = tokens[index + 1].content
-        elif token.type == "fence":
-            found.append(_example(token, heading, tokens[max(index - 2, 0) : index]))
-    return found
+    return list(map(_example, Markdown(text).fences()))
 
 
-def _example(fence: Token, heading: str, above: list[Token]) -> Example:
-    start, end = fence.map or (0, 0)
+def _example(fence: Fence) -> Example:
     word = re.search(r"^[{.\s]*([\w+#-]*)", fence.info)
-    comment = above[-1].content if above and above[-1].type == "html_block" else ""
-    paragraph = above[0].content if above and above[-1].type == "paragraph_close" else ""
-    marked = _MARK.search(fence.info) or _MARK.search(comment)
+    marked = _MARK.search(fence.info) or _MARK.search(fence.html)
     return Example(
-        line=start + 1,
+        line=fence.line,
         language=named(word[1] if word else "").name,
-        code=fence.content,
-        heading=heading,
-        lead=paragraph.rpartition("\n")[2],
+        code=fence.code,
+        heading=fence.heading,
+        lead=fence.lead,
         mark=marked[1] if marked else "skip" if _OTHER_TOOLS_SKIP.search(fence.info) else None,
-        closed=end - start - 2 == len(io.StringIO(fence.content).readlines()),
+        closed=fence.closed,
     )
 
 

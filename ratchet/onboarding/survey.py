@@ -12,7 +12,7 @@ from pathlib import Path
 import pygit2
 
 from ratchet.cases.case import Case
-from ratchet.cases.files import read_cases
+from ratchet.cases.files import MAX_CASES, read_cases
 from ratchet.cases.formats import promptfoo
 from ratchet.cases.syntax import SUFFIXES, open_cases
 from ratchet.errors import BadInputError
@@ -25,6 +25,7 @@ _CASE_KEY = re.compile(rb"(?i)\b(?:prompts?|codeString|should_trigger|vars|__exp
 _CASE_WORD = re.compile(r"(?<![a-z])(?:case|eval|test|prompt|trigger)", re.IGNORECASE)
 _NO_CASES_HERE = re.compile(r"results?|outputs?|files|workflows|.*-workspace")
 _GLANCE_BYTES = 1 << 20
+_ENOUGH_DOCUMENTS = 200
 
 
 @dataclass
@@ -35,6 +36,17 @@ class FoundSkill:
     case_files: list[Path] = field(default_factory=list)
     cases: list[Case] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
+    _prompts: set[str] = field(default_factory=set)
+
+    def take(self, file: Path, cases: list[Case]) -> None:
+        """Add a case file, unless it only repeats others. Raises if they cannot go together."""
+        if (prompts := {case.prompt_hash for case in cases}) <= self._prompts:
+            return
+        together = [*self.cases, *cases]
+        if len({case.id for case in together}) < len(together) or len(together) > MAX_CASES:
+            together = read_cases([*self.case_files, file])
+        self.cases, self._prompts = together, self._prompts | prompts
+        self.case_files.append(file)
 
     @property
     def unchecked(self) -> int:
@@ -43,7 +55,10 @@ class FoundSkill:
 
     @cached_property
     def examples(self) -> list[Example]:
-        return [e for document in self.base.documents.values() for e in document.examples]
+        """Those of an even spread of its documents, which is enough to tell shares by."""
+        documents = list(self.base.documents.values())
+        spread = documents[:: max(1, len(documents) // _ENOUGH_DOCUMENTS)]
+        return [example for document in spread for example in document.examples]
 
     @cached_property
     def imports(self) -> Counter[str]:
@@ -141,9 +156,7 @@ def _assign(file: Path, found: Survey) -> None:
             return
         if (skill := _owner(file, imports.imported(_references(cases)), found)) is None:
             raise BadInputError(f"{file}: it is not clear which skill its cases are for.")
-        if not {case.prompt_hash for case in cases} <= {c.prompt_hash for c in skill.cases}:
-            skill.cases = read_cases([*skill.case_files, file]) if skill.cases else cases
-            skill.case_files.append(file)
+        skill.take(file, cases)
     except BadInputError as error:
         if _CASE_WORD.search(place):
             found.notes.append(f"Left out {error}")
