@@ -6,14 +6,13 @@ CORPUS holds `skills/NAME/` and `retrieval.jsonl`, with rows of `skill`, `query`
 import argparse
 import json
 import os
-import re
 import tempfile
 import time
 from collections.abc import Sequence
-from itertools import count, islice
 from pathlib import Path
 from statistics import mean, median, quantiles
 
+from benchmarks import copies
 from ratchet.knowledge import revisions
 from ratchet.knowledge.base import KnowledgeBase
 from ratchet.knowledge.document import Document
@@ -44,22 +43,8 @@ def report_recall(rows: Sequence[Labelled], bases: dict[str, KnowledgeBase]) -> 
         print(f"recall@5 {recall(group, bases):.3f}  {name}, {len(group)} queries")
 
 
-def enlarged(bases: dict[str, KnowledgeBase]) -> dict[str, bytes]:
-    """Copies of the corpus, each with names and links of its own."""
-    documents = [document for base in bases.values() for document in base.references]
-    names = sorted((re.escape(document.name) for document in documents), key=len, reverse=True)
-    pieces = [re.split(f"({'|'.join(names)})", f"{d.path}\n{d.text}") for d in documents]
-    copies = (
-        "".join(f"{piece}-{copy}" if n % 2 else piece for n, piece in enumerate(parts))
-        for copy in count()
-        for parts in pieces
-    )
-    files = (copy.partition("\n") for copy in islice(copies, _DOCUMENTS))
-    return {path: text.encode() for path, _, text in files}
-
-
 def report_speed(rows: Sequence[Labelled], bases: dict[str, KnowledgeBase]) -> None:
-    files = enlarged(bases)
+    files = copies.of_documents([d for base in bases.values() for d in base.references], _DOCUMENTS)
     revisions.save("0", files)
     started = time.perf_counter()
     index = revisions.load("0").index

@@ -1,0 +1,1 @@
+"""Every command and dashboard page, on inputs of several sizes."""
