@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from console import jobs as job_client
+from console import launching
 from console.output import Output
 from console.progress import status_fields
 from console.stack.connection import Connection, cluster, connect
@@ -65,17 +66,17 @@ def announce(taken: Snapshot, output: Output) -> None:
 async def _run(launch: Launch, output: Output) -> int:
     repository = Repository.discover(launch.project.root)
     subject = snapshot.subject(repository.root, launch.skill)
-    with job_client.launching():
-        attached = None if launch.dry_run else await _attach(KIND, subject, output)
+    with launching.lock(subject):
+        attached = None if launch.dry_run else await _attach(KIND, subject, launch.project, output)
         connection, job = attached or await _start(launch, repository, output)
     return await _see_through(connection, job, launch.detach, launch.show_diff, output)
 
 
 async def _revise(plan: revision.Plan, detach: bool, output: Output) -> int:
     spec = plan.snapshot.spec
-    with job_client.launching():
-        subject = snapshot.subject(Path(spec.repository), spec.skill_name)
-        if attached := await _attach(revision.KIND, subject, output):
+    subject = snapshot.subject(Path(spec.repository), spec.skill_name)
+    with launching.lock(subject):
+        if attached := await _attach(revision.KIND, subject, None, output):
             connection, job = attached
         else:
             check_machine(spec, plan.snapshot.cases)
@@ -100,18 +101,17 @@ async def _see_through(
     return int(result.outcome not in ("converged", "improved"))
 
 
-async def _attach(kind: str, subject: str, output: Output) -> tuple[Connection, str] | None:
+async def _attach(
+    kind: str, subject: str, project: Project | None, output: Output
+) -> tuple[Connection, str] | None:
     if (job := jobs.unfinished(kind, subject)) is None:
         return None
     spec = spec_of(job.id)
     check_machine(spec, cases.all(job.id))
     connection = await connect(output, job.status.variables)
-    if await job_client.unfinished(connection, kind, subject) is None:
+    if await launching.unfinished(connection, kind, subject) is None:
         return None
-    output.say(
-        f"Going on with {job.id}, under the settings that it started with."
-        f" `ratchet cancel {job.id}` makes room for a new one."
-    )
+    await launching.attach(connection, job, project, output)
     await _start_workflow(connection, spec, job.id)
     return connection, job.id
 
@@ -134,7 +134,7 @@ async def _start(launch: Launch, repository: Repository, output: Output) -> tupl
 
 async def _start_workflow(connection: Connection, spec: Spec, job: str) -> None:
     campaign = Campaign.starting(spec, jobs.get(job).status, revisions.find(job, "revision"))
-    await job_client.go_on(connection, "Campaign", job, campaign, f"Mend {spec.skill_name}")
+    await launching.go_on(connection, "Campaign", job, campaign, f"Mend {spec.skill_name}")
 
 
 def _tell(

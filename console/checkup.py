@@ -106,10 +106,7 @@ def _git(project: Project) -> str:
 def _temporal() -> str:
     if (options := connection.cluster()) is None:
         return f"embedded, with {_version('temporal')}"
-    try:
-        asyncio.run(connection.connect(Output()))
-    except ValueError as error:
-        raise BadInputError(f"Write TEMPORAL_ADDRESS as HOST:PORT: {error}.") from error
+    asyncio.run(connection.connect(Output()))
     return f"the cluster at {options['target_host']} answers"
 
 

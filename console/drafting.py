@@ -1,14 +1,16 @@
 """Starts a job that drafts cases, or goes on with one, and writes its file."""
 
+from functools import partial
 from pathlib import Path
 
 from console import jobs as job_client
+from console import launching
 from console.output import Output
 from console.stack.connection import cluster, connect
 from ratchet.cases import drafting
 from ratchet.cases.drafting import Brief, briefs, drafts
 from ratchet.control.status import Amount, Status
-from ratchet.settings import FILE_NAME, Settings
+from ratchet.settings import FILE_NAME, Project, Settings
 from ratchet.store import jobs
 from ratchet.templates import dollars
 from ratchet.text import counted
@@ -17,14 +19,17 @@ from workflows.drafting import Drafting
 _KIND = "draft"
 
 
-async def draft(brief: Brief, settings: Settings, file: Path, output: Output) -> int:
+async def draft(brief: Brief, project: Project, file: Path, output: Output) -> int:
     """Returns the exit status."""
     if cluster() is None:
         brief.role.require_variables()
     connection = await connect(output, brief.role.variables)
-    job = _undelivered(file) or _create(brief, settings, file)
-    order = Drafting(status=job.status, rules=settings.rules())
-    await job_client.go_on(connection, "Drafting", job.id, order, "Draft cases")
+    create = partial(_create, brief, project.settings, file)
+    job = _undelivered(file) or await launching.one_job(
+        connection, _KIND, str(file), create, project, output
+    )
+    order = Drafting(status=job.status, rules=project.settings.rules())
+    await launching.go_on(connection, "Drafting", job.id, order, "Draft cases")
     job = await job_client.follow(connection, job.id, output)
     if (written := drafts.find(job.id, "drafts")) is None:
         return 1
@@ -47,17 +52,17 @@ async def draft(brief: Brief, settings: Settings, file: Path, output: Output) ->
 
 
 def _undelivered(file: Path) -> jobs.Job | None:
-    """A job for this file that is unfinished, or that finished after its terminal was closed."""
+    """A job for this file that finished after its terminal was closed."""
     for job in jobs.newest_first(_KIND):
         written = drafts.find(job.id, "drafts") if job.subject == str(file) else None
         if written and not written.delivered:
             return job
-    return jobs.unfinished(_KIND, str(file))
+    return None
 
 
-def _create(brief: Brief, settings: Settings, file: Path) -> jobs.Job:
+def _create(brief: Brief, settings: Settings, file: Path) -> str:
     budget = Amount(usd=settings.budget_usd, tokens=settings.budget_tokens)
     status = Status(id=jobs.new_id(_KIND), budget=budget, variables=tuple(brief.role.variables))
     briefs.add(status.id, brief)
     jobs.create(_KIND, str(file), status)
-    return jobs.get(status.id)
+    return status.id

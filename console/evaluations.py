@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 from console import jobs as job_client
+from console import launching
 from console.output import Output, harmless
 from console.stack.connection import cluster, connect
 from ratchet.campaign import estimate
@@ -11,8 +12,9 @@ from ratchet.control.comparison import Paired
 from ratchet.errors import BadInputError
 from ratchet.evaluation import report
 from ratchet.evaluation.plan import Plan
-from ratchet.evaluation.records import Ending, endings
+from ratchet.evaluation.records import KIND, Ending, endings
 from ratchet.evaluation.report import Report
+from ratchet.settings import Project
 from ratchet.store import jobs
 from ratchet.templates import dollars
 from ratchet.text import counted
@@ -21,12 +23,16 @@ from ratchet.text import counted
 _EXIT_STATUS = {"passed": 0, "no_regression": 0, "failed": 1, "regressed": 1}
 
 
-def run(plan: Plan, summary: Path | None, output: Output) -> int:
+def run(project: Project, plan: Plan, summary: Path | None, output: Output) -> int:
     """Returns the exit status. Progress goes to stderr, so that the summary can be piped."""
     progress = Output(as_json=True)
     for warning in plan.snapshot.warnings:
         progress.warn(warning)
-    job = asyncio.run(_follow(plan, progress)) if plan.spec.split.sample else _unaffected(plan)
+    job = (
+        asyncio.run(_follow(project, plan, progress))
+        if plan.spec.split.sample
+        else _unaffected(plan)
+    )
     found = report.read(job)
     _tell(found, summary, output, progress)
     if found.job.status.needs_operator:
@@ -34,7 +40,7 @@ def run(plan: Plan, summary: Path | None, output: Output) -> int:
     return _EXIT_STATUS.get(found.job.status.outcome or "", 2)
 
 
-async def _follow(plan: Plan, progress: Output) -> str:
+async def _follow(project: Project, plan: Plan, progress: Output) -> str:
     spec, split = plan.spec, plan.spec.split
     if cluster() is None:
         plan.needs.require()
@@ -48,13 +54,12 @@ async def _follow(plan: Plan, progress: Output) -> str:
         f" The budget is {dollars(spec.settings.budget_usd)}."
     )
     connection = await connect(progress, plan.needs.variables)
-    if earlier := plan.unfinished():
-        await job_client.notice_if_ended(connection, earlier.id)
-    status = plan.unfinished() or plan.store()
-    evaluation, title = plan.evaluation(status), f"Evaluate {spec.skill_name}"
-    await job_client.go_on(connection, "Evaluation", status.id, evaluation, title)
-    progress.say(f"{'Going on with' if status.version else 'Started'} {status.id}.")
-    return (await job_client.follow(connection, status.id, progress)).id
+    job = await launching.one_job(
+        connection, KIND, plan.subject, lambda: plan.store().id, project, progress, plan.is_asked_of
+    )
+    title = f"Evaluate {spec.skill_name}"
+    await launching.go_on(connection, "Evaluation", job.id, plan.evaluation(job.status), title)
+    return (await job_client.follow(connection, job.id, progress)).id
 
 
 def _unaffected(plan: Plan) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from console import jobs as job_client
+from console import launching
 from console.output import Output
 from console.progress import status_fields
 from console.stack.connection import cluster, connect
@@ -78,11 +79,12 @@ async def _run(project: Project, only: tuple[str, ...], detach: bool, output: Ou
     agent, variables = Agent.of(project), check(project)
     queue.due(agent, only)  # refuses an unknown target before a job is made
     connection = await connect(output, variables)
-    with job_client.launching():
-        if last := await job_client.unfinished(connection, spec.KIND, agent.identity):
-            output.say(f"Going on with {last.id}, under the settings that it started with.")
-        elif dirty := agent.repository.uncommitted(agent.folder):
+
+    def create() -> str:
+        if dirty := agent.repository.uncommitted(agent.folder):
             output.warn(f"Fixes start from the last commit, without your changes to {dirty[0]}.")
-        job = last.id if last else spec.create(project, only)
-        await job_client.go_on(connection, "Fix", job, spec.run_of(job), f"Mend {agent.identity}")
-    return jobs.get(job) if detach else await job_client.follow(connection, job, output)
+        return spec.create(project, only)
+
+    job = await launching.one_job(connection, spec.KIND, agent.identity, create, project, output)
+    await launching.go_on(connection, "Fix", job.id, spec.run_of(job.id), f"Mend {agent.identity}")
+    return jobs.get(job.id) if detach else await job_client.follow(connection, job.id, output)

@@ -1,4 +1,4 @@
-"""Starts a job's workflow, sends it orders, and follows it to its end."""
+"""Sends a job orders, and follows it to its end."""
 
 import asyncio
 import getpass
@@ -8,15 +8,10 @@ import sys
 import time
 from contextlib import suppress
 from datetime import timedelta
-from functools import partial
-from typing import Any
 
-from filelock import FileLock
 from temporalio.api.enums.v1 import TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
-from temporalio.common import SearchAttributePair, TypedSearchAttributes, WorkflowIDReusePolicy
-from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
 from console import endings
@@ -29,7 +24,6 @@ from ratchet.control.orders import Order, Verb
 from ratchet.errors import BadInputError
 from ratchet.machine import machine
 from ratchet.store import jobs
-from workflows.visibility import ATTRIBUTES, HOW_TO_STEER
 
 _POLL_SECONDS = 0.1
 _CHECK_SECONDS = 5
@@ -44,54 +38,6 @@ def operator() -> str:
     return "an operator"
 
 
-async def start(
-    connection: Connection, workflow: str, job: str, argument: Any, summary: str
-) -> None:
-    """Start the job's workflow, unless it has been started before."""
-    status = jobs.get(job).status
-    pairs = [SearchAttributePair(key, value(status)) for key, value in ATTRIBUTES.items()]
-    begin = partial(
-        connection.client.start_workflow,
-        workflow,
-        argument,
-        id=job,
-        task_queue=machine().task_queue,
-        id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
-        static_summary=summary,
-        static_details=HOW_TO_STEER,
-    )
-    with suppress(WorkflowAlreadyStartedError):
-        try:
-            await begin(search_attributes=TypedSearchAttributes(pairs))
-        except RPCError as error:
-            if error.status != RPCStatusCode.INVALID_ARGUMENT:
-                raise
-            await begin()  # the user's cluster need not have our attributes
-
-
-async def go_on(
-    connection: Connection, workflow: str, job: str, argument: Any, summary: str
-) -> None:
-    """Set a job going, whether it is new or paused. One that waits for approval still waits."""
-    await start(connection, workflow, job, argument, summary)
-    status = jobs.get(job).status
-    if status.state == "paused" and not status.awaits_approval:
-        await send(connection, job, "resume", Order(by=operator()))
-
-
-async def unfinished(connection: Connection, kind: str, subject: str) -> jobs.Job | None:
-    """The subject's unfinished job, unless Temporal has ended it behind the store's back."""
-    if job := jobs.unfinished(kind, subject):
-        await notice_if_ended(connection, job.id)
-    return jobs.unfinished(kind, subject)
-
-
-def launching() -> FileLock:
-    """Held from looking for an unfinished job to starting one, so two commands share one job."""
-    machine().home.mkdir(parents=True, exist_ok=True, mode=0o700)
-    return FileLock(machine().home / "launch.lock")
-
-
 async def send(connection: Connection, job: str, verb: Verb, order: Order) -> bool:
     """Signal a job. Returns False if no worker has taken the order yet; Temporal keeps it."""
     seen = jobs.events.count(job)
@@ -100,7 +46,7 @@ async def send(connection: Connection, job: str, verb: Verb, order: Order) -> bo
     except RPCError as error:
         if error.status != RPCStatusCode.NOT_FOUND:
             raise BadInputError(f"Temporal did not take the order: {error.message}") from error
-        await notice_if_ended(connection, job)
+        await endings.notice(connection.client, job)
         if verb != "cancel":
             raise BadInputError(f"Cannot {verb} {job}: its workflow is not running.") from error
         endings.record(job, "Temporal does not know its workflow", order.by)
@@ -114,10 +60,6 @@ async def send(connection: Connection, job: str, verb: Verb, order: Order) -> bo
                 return True
         await asyncio.sleep(_POLL_SECONDS)
     return False
-
-
-async def notice_if_ended(connection: Connection, job: str) -> None:
-    await endings.notice(connection.client, job)
 
 
 async def follow(connection: Connection, job: str, output: Output) -> jobs.Job:
@@ -143,7 +85,7 @@ async def follow(connection: Connection, job: str, output: Output) -> jobs.Job:
                 if connection.ui and state.has_ended():
                     output.warn("The embedded stack has ended. The same command goes on from here.")
                     break
-                await notice_if_ended(connection, job)
+                await endings.notice(connection.client, job)
                 if latest.status.version == 0 and time.monotonic() > warn_at:
                     warn_at = time.monotonic() + _UNSERVED_SECONDS * 10
                     await _warn_if_unserved(connection, output)

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path
 
 from console import jobs as job_client
+from console import launching
 from console.output import Output
 from console.progress import status_fields
 from console.stack.connection import cluster, connect
@@ -14,7 +15,7 @@ from ratchet.check.mend.records import Mending, endings
 from ratchet.check.sources import Verifiers
 from ratchet.errors import BadInputError
 from ratchet.knowledge.document import MAIN
-from ratchet.settings import Skill
+from ratchet.settings import Project, Skill
 from ratchet.store import jobs
 from ratchet.templates import dollars
 from ratchet.verify import runners
@@ -27,7 +28,7 @@ def mend(folder: Path, verifiers: Verifiers, output: Output) -> int:
     taken = _snapshot(folder.resolve(), verifiers)
     for warning in taken.warnings:
         output.warn(warning)
-    job = asyncio.run(_follow(taken, output))
+    job = asyncio.run(_follow(verifiers.project, taken, output))
     _tell(job, output)
     return int(job.status.outcome not in ("sound", "mended"))
 
@@ -51,19 +52,19 @@ def _snapshot(folder: Path, verifiers: Verifiers) -> snapshot.Snapshot:
     return snapshot.take(project.but(settings=settings), name, None)
 
 
-async def _follow(taken: snapshot.Snapshot, output: Output) -> jobs.Job:
+async def _follow(project: Project, taken: snapshot.Snapshot, output: Output) -> jobs.Job:
     spec = taken.spec
     if cluster() is None:
         spec.settings.models.editor.require_variables()
     connection = await connect(output, taken.variables)
     subject = snapshot.subject(Path(spec.repository), spec.skill_name)
-    earlier = await job_client.unfinished(connection, KIND, subject)
-    status = earlier.status if earlier else taken.store(KIND)
-    spec = spec_of(status.id)
-    mending = Mending(status=status, rules=spec.settings.rules(), base=spec.base)
-    await job_client.go_on(connection, "Mending", status.id, mending, f"Mend {spec.skill_name}")
-    output.say(f"{'Going on with' if earlier else 'Started'} {status.id}.")
-    return await job_client.follow(connection, status.id, output)
+    job = await launching.one_job(
+        connection, KIND, subject, lambda: taken.store(KIND).id, project, output
+    )
+    spec = spec_of(job.id)
+    mending = Mending(status=job.status, rules=spec.settings.rules(), base=spec.base)
+    await launching.go_on(connection, "Mending", job.id, mending, f"Mend {spec.skill_name}")
+    return await job_client.follow(connection, job.id, output)
 
 
 def _tell(job: jobs.Job, output: Output) -> None:

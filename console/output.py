@@ -1,5 +1,7 @@
 """What commands print. With --json, standard output holds only JSON and the rest goes to stderr."""
 
+import atexit
+import gc
 import json
 import os
 import re
@@ -63,6 +65,9 @@ class Output:
 
 def run_app(app: typer.Typer) -> None:
     """Run a command line. No traceback reaches the user unless RATCHET_DEBUG is set."""
+    # The libraries load a great many objects, so looking for cycles is dear: also at the exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except Exception as error:

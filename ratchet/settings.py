@@ -88,6 +88,8 @@ class Project(Record):
 
     root: Path
     settings: Settings
+    flags: dict[str, Any] = {}
+    """Those of the settings that the command line gave."""
 
     def skill_name(self, wanted: str | None) -> str:
         names = list(self.settings.skills)
@@ -125,7 +127,7 @@ def load(start: Path, flags: dict[str, Any] | None = None) -> Project:
             said = f"{explain(error)}{_hint(error)}"
             raise BadInputError(f"{source or 'An option'}: {said}.") from error
     skills = {name: skill.placed_in(root) for name, skill in settings.skills.items()}
-    return Project(root=root, settings=settings.but(skills=skills))
+    return Project(root=root, settings=settings.but(skills=skills), flags=given)
 
 
 def _hint(error: ValidationError) -> str:

@@ -28,7 +28,7 @@ def inspect(
     from ratchet.traces.patterns.inspection import results
 
     output, project = Output(as_json), settings.load(Path.cwd(), options.settings_among(context))
-    job = analysis.run("Inspection", project.settings, output)
+    job = analysis.run("Inspection", project, output)
     fields = status_fields(job)
     if result := results.find(job.id, "result"):
         fields |= result.model_dump(include={"buckets", "new_patterns", "bugs", "model"})
@@ -53,7 +53,7 @@ def behaviours(
     from ratchet.traces.behaviours.behaviour import worst_first
 
     output, project = Output(as_json), settings.load(Path.cwd(), options.settings_among(context))
-    job = analysis.run("Behaviours", project.settings, output)
+    job = analysis.run("Behaviours", project, output)
     rows = []
     for behaviour in worst_first():
         if health := behaviour.health:

@@ -129,7 +129,7 @@ def draft(
     environments = [runner.environment for runner in runners(chosen.skills[name])]
     base, existing = _documents_of(project, name), _cases_of(project, name)
     brief = plan(base, existing, count, chosen.models.editor, environments)
-    raise typer.Exit(asyncio.run(drafting.draft(brief, chosen, file, Output(as_json))))
+    raise typer.Exit(asyncio.run(drafting.draft(brief, project, file, Output(as_json))))
 
 
 def _cases_of(project: "Project", name: str) -> "list[Case]":

@@ -56,4 +56,4 @@ def evaluate(
     planned = plan.make(project, project.skill_name(skill), selection, base)
     if planned.baseline and not choices:
         planned = plan.narrowed(planned)
-    raise typer.Exit(evaluations.run(planned, summary, Output(as_json)))
+    raise typer.Exit(evaluations.run(project, planned, summary, Output(as_json)))

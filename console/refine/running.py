@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from console import jobs as job_client
+from console import launching
 from console.output import Output
 from console.progress import status_fields
 from console.refine import asking
@@ -43,16 +44,17 @@ def run(project: Project, wishes: Wishes, output: Output) -> int:
     wishes.destination.require_free()
     digest = blobs.id_of(f"{Path.cwd()}{task.model_dump_json()}".encode())[:8]
     subject = f"{clip(' '.join(task.deliverable.split()), 60)} ({digest})"
-    job = None if wishes.evaluator_only else _undelivered(subject)
-    if job and jobs.get(job).status.outcome == "cancelled":
-        _rescue(job, wishes.destination.folder, output)
-        job = None
-    if job:
-        output.say(f"Going on with {job}, under the settings that it started with.")
-    elif (job := _prepare(project, wishes, subject, output)) is None:
-        return 0 if wishes.evaluator_only else 1
+    with launching.lock(subject):
+        earlier = None if wishes.evaluator_only else _undelivered(subject)
+        if earlier and jobs.get(earlier).status.outcome == "cancelled":
+            _rescue(earlier, wishes.destination.folder, output)
+            earlier = None
+        if (job := earlier or _prepare(project, wishes, subject, output)) is None:
+            return 0 if wishes.evaluator_only else 1
     if jobs.get(job).status.state != "finished":
-        asyncio.run(_follow(project, job, output))
+        asyncio.run(_follow(project, job, bool(earlier), output))
+    else:
+        output.say(f"{job} has finished this task, and was not yet delivered.")
     return _deliver(job, wishes.destination, output)
 
 
@@ -139,9 +141,11 @@ async def _proposed(project: Project, task: Task, status: Status, subject: str) 
         jobs.save(status.ended("cancelled", "only its rubric was written").but(version=1))
 
 
-async def _follow(project: Project, job: str, output: Output) -> None:
+async def _follow(project: Project, job: str, is_old: bool, output: Output) -> None:
     brief, status = brief_of(job), jobs.get(job).status
     connection = await connect(output, status.variables)
+    if is_old:
+        await launching.attach(connection, jobs.get(job), project, output)
     gains = project.settings.pid.scaled(brief.models.generator.gain_scale)
     refinement = Refinement(
         status=status,
@@ -149,7 +153,7 @@ async def _follow(project: Project, job: str, output: Output) -> None:
         progress=Progress(rounds=brief.task.rounds, evaluate_every=brief.task.evaluate_every),
         has_start=bool(brief.start),
     )
-    await job_client.go_on(connection, "Refinement", job, refinement, f"Refine a {brief.task.type}")
+    await launching.go_on(connection, "Refinement", job, refinement, f"Refine a {brief.task.type}")
     if link := connection.link(job):
         output.say(f"Temporal UI: {link}")
     await job_client.follow(connection, job, output)

@@ -68,8 +68,10 @@ async def connect_patiently() -> Client:
 async def _client(options: dict[str, Any], lazy: bool = False) -> Client:
     try:
         return await Client.connect(**options, data_converter=DATA_CONVERTER, lazy=lazy)
+    except ValueError as error:
+        raise BadInputError(f"Write TEMPORAL_ADDRESS as HOST:PORT: {error}.") from error
     except RuntimeError as error:
-        cause = str(error).rpartition("message: ")[2][:200]
+        cause = str(error).rpartition("message: ")[2].strip('" })')[:200]
         raise BadInputError(
             f"Cannot reach Temporal at {options['target_host']} (TEMPORAL_ADDRESS): {cause}."
         ) from error

@@ -27,15 +27,17 @@ class Plan:
     def spec(self) -> Spec:
         return self.snapshot.spec
 
-    def unfinished(self) -> Status | None:
-        """The last evaluation that has not ended, if it was asked exactly this."""
-        subject = snapshot.subject(Path(self.spec.repository), self.spec.skill_name)
-        job = jobs.unfinished(KIND, subject)
-        same = job and (
-            (spec_of(job.id), baselines.find(job.id, "baseline"), cases.all(job.id))
-            == (self.spec, self.baseline, self.snapshot.cases)
-        )
-        return job.status if job and same else None
+    @property
+    def subject(self) -> str:
+        return snapshot.subject(Path(self.spec.repository), self.spec.skill_name)
+
+    def is_asked_of(self, job: jobs.Job) -> bool:
+        """Whether a job was asked exactly this, on whatever budget."""
+        theirs = spec_of(job.id)
+        budget = theirs.settings.model_dump(include={"budget_usd", "budget_tokens"})
+        ours = self.spec.but(settings=self.spec.settings.but(**budget))
+        stored = theirs, baselines.find(job.id, "baseline"), cases.all(job.id)
+        return stored == (ours, self.baseline, self.snapshot.cases)
 
     @property
     def needs(self) -> Needs:

@@ -36,6 +36,7 @@ def with_packages(repo):
         (utf_16, [], {}, "skill/references/kettle.md:1: not UTF-8"),
         (with_packages, [], {"RATCHET_BROWSER": "/no/such/browser"}, "RATCHET_BROWSER"),
         (None, [], {"STAND_IN_KEY": ""}, "STAND_IN_KEY is not set"),
+        (None, [], {"TEMPORAL_ADDRESS": "127.0.0.1:99999"}, "as HOST:PORT"),
         (None, ["--ids", "oven-1"], {}, "No case has the id oven-1"),
         (None, ["--budget-usd", "0.01"], {}, "too small for one round"),
     ],

@@ -141,7 +141,7 @@ def test_the_same_command_goes_on_with_a_paused_evaluation(cli, model, tmp_path)
     assert stopped.status == 2 and "spend limit" in stopped.err
     model.intercept, paid = None, len(model.requests)
 
-    ran = cli("eval", "--json", cwd=repo)
+    ran = cli("eval", "--json", "--budget-usd", 30, cwd=repo)
 
     assert (ran.status, len(ran.rows)) == (0, 4), ran.err
     assert "Going on with" in ran.err

@@ -66,5 +66,5 @@ def start_behaviour_analysis() -> RedirectResponse:
 
 
 def _start(workflow: analysis.Workflow) -> RedirectResponse:
-    job = analysis.run(workflow, settings.load(Path.cwd()).settings, Output(), detach=True)
+    job = analysis.run(workflow, settings.load(Path.cwd()), Output(), detach=True)
     return RedirectResponse(job_url(job.id), 303)
