@@ -62,8 +62,8 @@ def _demos() -> Path:
 
 
 def _unfinished(example: str) -> Path | None:
-    for job in jobs.newest_first(campaigns.KIND):
-        if job.status.state != "finished":
+    for job in jobs.not_finished():
+        if job.kind == campaigns.KIND:
             folder = Path(spec_of(job.id).repository)
             if folder.match(f"{_demos()}/{example}-*") and folder.is_dir():
                 return folder

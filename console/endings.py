@@ -21,9 +21,8 @@ async def watch(client: Client) -> None:
     while True:
         await asyncio.sleep(_CHECK_SECONDS)
         try:
-            for job in await asyncio.to_thread(jobs.newest_first):
-                if job.status.state != "finished":
-                    await notice(client, job.id)
+            for job in await asyncio.to_thread(jobs.not_finished):
+                await notice(client, job.id)
         except Exception as error:  # the store may be back at the next look
             logging.warning("Cannot look for terminated jobs: %s", error)
 

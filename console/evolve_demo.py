@@ -20,7 +20,7 @@ def run(model: str | None, output: Output) -> int:
     before = traffic(folder, output)
     output.say("2. Inspection and behaviours", "bold")
     for workflow in ("Inspection", "Behaviours"):
-        analysis.run(workflow, project.settings, output)
+        analysis.run(workflow, project, output)
     output.say("3. Fixes, each through the gate", "bold")
     job = fixes.run(project, (), False, output)
     proven = [fix for fix in records.progress.all(agent.identity) if fix.commit and not fix.draft]

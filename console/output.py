@@ -34,7 +34,10 @@ class Output:
         return Console(stderr=self.as_json, markup=False, highlight=False, emoji=False)
 
     def say(self, text: object = "", style: str | None = None) -> None:
-        self.console.print(harmless(text), style=style, soft_wrap=True)
+        if self.console.is_terminal:
+            self.console.print(harmless(text), style=style, soft_wrap=True)
+        else:  # nothing is styled there, and rich is slow on a long table
+            print(harmless(text), file=self.console.file, flush=True)
 
     def warn(self, text: object) -> None:
         self.say(text, "yellow")

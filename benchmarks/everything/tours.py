@@ -108,9 +108,7 @@ def repairing(tour: Tour) -> None:
 
 
 def refining(tour: Tour) -> None:
-    steps = (
-        f"{n + 1}. Check the password of service {n}." for n in range(tour.count(_DRAFT_LINES))
-    )
+    steps = (f"{n + 1}. Check password {n}." for n in range(tour.count(_DRAFT_LINES)))
     (draft := tour.rig.folder / "draft.md").write_text("\n".join(["# Runbook", *steps]))
     task = demos.EXAMPLES / "refine/document.yaml"
     tour.clock("refine", task, "--from", draft, "--yes", *_OFFLINE, cwd=tour.rig.folder)

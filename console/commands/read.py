@@ -102,7 +102,7 @@ def _find(job: str | None) -> "Job":
     from ratchet.errors import BadInputError
     from ratchet.store import jobs
 
-    if found := [jobs.get(job)] if job else jobs.newest_first():
+    if found := [jobs.get(job)] if job else jobs.newest_first(most=1):
         return found[0]
     raise BadInputError("There are no jobs yet. `ratchet demo` runs one.")
 

@@ -66,7 +66,8 @@ def _conversation(order: Try, spec: Spec, base: KnowledgeBase) -> Conversation:
         environments=[r.environment for r in runners.runners(runners.for_examples(spec.skill))],
         house_rules=spec.house_rules,
     )
-    model = Model(order.job, f"example-{order.broken}", "editor", spec.settings.models.editor)
+    role = spec.settings.models.editor.instead(order.model)
+    model = Model(order.job, f"example-{order.broken}", "editor", role)
     tools = [*Reading(base, spec.settings.top_documents).document_tools(), *folders.tools()]
     return Conversation(model, system, tools, _MAX_TURNS)
 
@@ -112,7 +113,7 @@ def _store(order: Try, broken: Broken, base: KnowledgeBase, proposal: Proposal) 
         summary=" ".join(proposed.summary.split())[:100] or f"Mend an example in {broken.path}",
         root_cause=cause,
         diagnosis=proposal.diagnosis,
-        model=spec.settings.models.editor.label,
+        model=spec.settings.models.editor.instead(order.model).label,
         targets=(),
         changes=proposed.changes,
         diff=changes.diff(changes.apply(proposed.changes, base), base, spec.folder),

@@ -49,6 +49,7 @@ class Try(Record):
     rejections: tuple[str, ...] = ()
     """Why each earlier try was turned down."""
     note: str | None = None
+    model: str | None = None
 
 
 class Ending(Record):

@@ -19,7 +19,7 @@ from ratchet.store import blobs, jobs
 from ratchet.verify.browser.executable import find_browser
 from tests.support.cli import Cli, finish
 from tests.support.models import StandIn
-from tests.support.projects import appliance_project, write
+from tests.support.projects import appliance_project, document, write
 from tests.support.steering import Valve, detach, log
 
 MARKUP = '"><mark id="intruder">!</mark><script>document.title = 1</script>'
@@ -138,6 +138,18 @@ def test_evaluations_and_dry_runs_have_the_grid_too(client, cli, model, tmp_path
     job = jobs.newest_first()[0]
 
     assert Story(job).troubled == ["kettle-0"]
+    for url in (f"/jobs/{job.id}", f"/campaigns/{job.id}/report"):
+        assert "start kettle" in client.get(url).text
+
+
+@pytest.mark.slow
+def test_a_comparison_with_a_base_shows_both_sides(client, cli, model, tmp_path):
+    repo = appliance_project(tmp_path, model, wrong=(), each=1, top_documents=1)
+    write(repo, {"skill/references/kettle.md": document("kettle", "launch")})
+    job = jobs.get(cli("eval", "--base", "main", "--json", cwd=repo).row["job"])
+
+    sides = {column.label: column.standings["kettle-0"] for column in Story(job).columns}
+    assert sides == {"Base": "pass", "New": "fail"}
     for url in (f"/jobs/{job.id}", f"/campaigns/{job.id}/report"):
         assert "start kettle" in client.get(url).text
 
