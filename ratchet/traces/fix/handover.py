@@ -15,7 +15,8 @@ from ratchet.traces.replay.agent import Agent
 def create_branch(job: str, found: Evidence, attempt: Attempt) -> Progress:
     agent = spec_of(job).agent()
     if twin := _offered(agent, found.id, attempt.commit):
-        shared = twin.but(id=found.id, job=job, shares_with=twin.id)
+        draft = twin.draft or attempt.outcome == "draft"
+        shared = twin.but(id=found.id, job=job, draft=draft, shares_with=twin.id)
         records.advance(agent.identity, shared)
         return shared
     prefix = "fix" if found.target.kind == "pattern" else "improve"
