@@ -1,7 +1,6 @@
 """The `ratchet-worker` process: registers every workflow and activity, and polls for work."""
 
 import asyncio
-import gc
 import importlib
 import logging
 import pkgutil
@@ -102,7 +101,6 @@ def serve(
         raise BadInputError(f"There is no queue {unknown.pop()!r}. Use {', '.join(QUEUES)}.")
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("httpx2").setLevel(logging.WARNING)
-    gc.set_threshold(50_000)  # look for cycles less often: the SDKs load a great many objects
     database.engine()
     asyncio.run(_serve([known for known in QUEUES if not queue or known in queue], grace))
 

@@ -68,8 +68,9 @@ class MendingWorkflow(Job):
 
     async def _mend(self, broken: str) -> str | None:
         """The edit that makes the example run, if the editor finds one."""
-        order = Try(job=self.id, broken=broken, revision=self._tip.revision, note=self.status.note)
+        order = Try(job=self.id, broken=broken, revision=self._tip.revision)
         async with self._slots:
+            order = order.but(note=self.status.note, model=self.status.editor_model)
             while len(order.rejections) < self.rules.edit_tries:
                 edit = await self.call(propose_example_fix, order, f"example {broken}")
                 if edit is None or not (fault := await fault_in(self, edit)):

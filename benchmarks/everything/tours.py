@@ -84,7 +84,7 @@ def repairing(tour: Tour) -> None:
     """A campaign that makes edits, which the offline editor cannot do for the corpus."""
     time, rig = tour.clock, tour.rig
     inputs.old_jobs(rig.project("old", 20), tour.count(_JOBS))
-    repo = rig.project("appliances", tour.count(_CASES), faults=5, streak=3)
+    repo = rig.project("appliances", tour.count(_CASES), faults=5, retrieval="bm25")
     job = time("run --full", "--json", cwd=repo).row["id"]
     for command in ("list", "status", "watch", "stack"):
         time(command)

@@ -6,9 +6,11 @@ import tomli_w
 
 from ratchet.check.mend.records import endings
 from ratchet.models.offline.chat import tagged
+from ratchet.store import jobs
+from tests.support.cli import finish
 from tests.support.projects import commit_all, git, write
 from tests.support.skills import MAIN, PYTHON, page
-from tests.support.steering import reaches
+from tests.support.steering import Valve, reaches
 
 ROOT = "import math\nprint(math.sqrt(4))"
 CUBE = "import math\nside = 3\nvolume = math.pow(side, 3)\nprint(volume)"
@@ -86,6 +88,21 @@ def test_mended_examples_must_pass_the_guard_together(cli, model, tmp_path):
 
     assert ran.row["outcome"] == "partly_mended", ran.err
     assert git(repo, "diff", "--name-only", "main", ran.row["branch"]) == "notes/a.md"
+
+
+@pytest.mark.slow
+def test_an_escalation_reaches_the_examples_not_yet_tried(cli, model, tmp_path):
+    wrong = page(ROOT.replace("sqrt", "root"), CUBE.replace("pow", "power"))
+    files = {"notes/roots.md": wrong, "manual/roots.md": page(ROOT, CUBE)}
+    repo, valve = project(tmp_path, model, files, references=["manual"]), Valve(model)
+    command = cli.start("check", "--fix", "--json", cwd=repo)
+    valve.wait()
+
+    cli("escalate", jobs.newest_first()[0].id, "--model", "claude-opus-5-6")
+    valve.open()
+
+    assert finish(command).row["outcome"] == "mended"
+    assert model.requests[-1].body["model"] == "claude-opus-5-6"
 
 
 @pytest.mark.slow
