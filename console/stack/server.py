@@ -24,6 +24,8 @@ def command(stack: Stack) -> list[str]:
     words += ["--port", str(stack.port), "--ui-port", str(stack.ui_port)]
     words += ["--db-filename", str(machine().home / "temporal.db"), "--log-level", "error"]
     words += ["--sqlite-pragma", "journal_mode=WAL"]
+    # The dev server has one shard, which by default looks for new tasks only 20 times a second.
+    words += ["--dynamic-config-value", "history.transferProcessorMaxPollRPS=1000"]
     for key in ATTRIBUTES:
         words += ["--search-attribute", f"{key.name}={key.indexed_value_type.name.title()}"]
     return words
