@@ -20,6 +20,8 @@ from tests.support import projects
 
 T = TypeVar("T")
 
+MADE_UP = "made up"
+
 _projects: Any = projects  # the tests' code has no types
 
 
@@ -61,7 +63,7 @@ def old_jobs(repo: Path, count: int) -> None:
     project = settings.load(repo)
     taken = snapshot.take(project, project.skill_name(None), snapshot.Selection())
     for _ in range(count):
-        jobs.save(taken.store("campaign").ended("cancelled", "made up").but(version=1))
+        jobs.save(taken.store("campaign").ended("cancelled", MADE_UP).but(version=1))
 
 
 class _Recorder(World):
