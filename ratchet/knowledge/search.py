@@ -7,6 +7,7 @@ import heapq
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 import tantivy
 
@@ -41,6 +42,7 @@ class Index:
         self._documents = {document.path: document for document in ordered}
         self._shards = shards_of(ordered)
         self._whole_tags = set[str]().union(*(shard.whole_tags for shard in self._shards))
+        self._tag_starts = {tag.partition(" ")[0] for tag in self._whole_tags}
         names = Counter(document.name for document in ordered)
         self._by_name = {d.name: d.path for d in ordered if names[d.name] == 1}
 
@@ -59,7 +61,8 @@ class Index:
 
     def _match(self, text: str, top: int, boosts: dict[str, float]) -> Scores:
         terms = ANALYZER.analyze(spaced(text))
-        runs = (" ".join(terms[at : at + n]) for at in range(len(terms)) for n in _TERMS_IN_A_TAG)
+        starts = (at for at, term in enumerate(terms) if term in self._tag_starts)
+        runs = (" ".join(terms[at : at + n]) for at in starts for n in _TERMS_IN_A_TAG)
         tags = sorted(self._whole_tags.intersection(runs))
         wanted = [_term(f, t, boost) for t in dict.fromkeys(terms) for f, boost in boosts.items()]
         wanted += [_term(WHOLE_TAGS, tag, _WHOLE_TAG_BOOST) for tag in tags]
@@ -99,5 +102,6 @@ def _best_first(hit: tuple[str, float]) -> tuple[float, str]:
     return -hit[1], hit[0]
 
 
+@lru_cache(maxsize=1 << 14)
 def _term(field: str, term: str, boost: float) -> tantivy.Query:
     return tantivy.Query.boost_query(tantivy.Query.term_query(SCHEMA, field, term, "freq"), boost)
