@@ -35,6 +35,12 @@ WORDS, KEY = "opensesame", "Zq7opensesame9mW4"
         f"<password>{WORDS}</password>",
         f"os.environ['API_KEY'] = '{WORDS}'",
         f"Invalid API key '{KEY}'",
+        json.dumps({"keys": {f"sk-ant-api03-{KEY}": "live"}}),
+        {f"postgres://app:{WORDS}@db/prod": "ok"},
+        f'GET /\nCookie: name=O\'Brien; theme="dark"; session={WORDS}\nHost: a',
+        f'curl -H "Cookie: name=O\'Brien; session={WORDS}" https://example.com',
+        f"a:\n  password: first-of-two\n  old_password: {WORDS}",
+        f"deploy --password {WORDS}",
     ],
 )
 def test_credentials_are_hidden(value):
@@ -46,9 +52,28 @@ def test_json_in_a_string_stays_json():
     assert json.loads(redact(arguments)) == {"password": 0, "token": 123456789012, "path": "a"}
 
 
+def test_a_token_that_is_a_uuid_or_a_number_is_hidden():
+    uuid = "3f2b8c1e-9d4a-4e7b-a6c5-0123456789ab"
+    sent = json.dumps({"X-Shopify-Token": uuid, "access_token": 1234567890, "row_key": uuid})
+    hidden = {"X-Shopify-Token": "[redacted]", "access_token": 0, "row_key": uuid}
+    assert json.loads(redact(sent)) == hidden
+
+
+def test_two_hidden_names_keep_their_values():
+    once = redact({f"sk-ant-{KEY}": 1, f"sk-proj-{KEY}": 2})
+    assert (list(once.values()), redact(once)) == ([1, 2], once)
+
+
 @pytest.mark.parametrize(
     "value",
     [
+        "create({\n  password: hashedPassword,\n})",
+        "pad_token=gpt2_tokenizer.eos_token and max_token: 100000",
+        "http://localhost:${PORT}/@vite/client",
+        "pip install git+ssh://git@github.com:org/repo.git@v1.2",
+        "Leave out the --password argument.",
+        {"pwd": "/srv/shop", "pass": "true"},
+        ["pg_dump", "--no-password", "shop"],
         {"properties": {"password": {"type": "string"}}, "required": ["password", "line1_of_2"]},
         {"next_page_token": KEY, "issue_key": "PROJECT-1234", "auth": "none"},
         "def login(\n    password: str,\n):\n    password: SecretStr = form.password",

@@ -16,6 +16,9 @@ _DOUBTFUL = r"(?i:token|[a-z]_key|\bauth|credentials?|sessionid)"
 _DOUBTFUL_FIELD = re2.compile(rf"{_DOUBTFUL}$")
 _PAGING = re2.compile(r"(?i)page|next|continuation|cursor|sync|idempotency|object|cache|partition")
 _RANDOM = re2.compile(r"[A-Za-z\d]{16,}")
+_UUID = re2.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$")
+_NO_SECRET = re2.compile(r"(?i)\S+ (?:true|false|null|none)$|(?:old)?pwd (?:/|[a-z]:\\)")
+_SECRET_NUMBER = re2.compile(rf"(?i:passw)|{NAME} \d{{6}}")
 _SHORTEST = 4
 # One quick pass over the JSON of a value finds everything that the rules could.
 _HINTS = (
@@ -39,8 +42,10 @@ def _cleaned(value: Any) -> Any:
         # Headers and variables also come as a list of names with values.
         label = value.get("name") or value.get("key")
         return {
-            name: _named(label if name == "value" and isinstance(label, str) else name, item)
-            for name, item in value.items()
+            _key(name, at): _named(
+                label if name == "value" and isinstance(label, str) else name, item
+            )
+            for at, (name, item) in enumerate(value.items())
         }
     if isinstance(value, list):
         return [_after(value[at - 1] if at else None, item) for at, item in enumerate(value)]
@@ -54,10 +59,16 @@ def _cleaned(value: Any) -> Any:
     return value if cleaned == inner else json.dumps(cleaned, ensure_ascii=False)
 
 
+@lru_cache(maxsize=4096)
+def _key(name: str, at: int) -> str:
+    """A name can be a secret too. Its place keeps two hidden ones apart."""
+    return name if (hidden := _cleaned(name)) == name else f"{hidden}#{at}"
+
+
 def _after(previous: Any, item: Any) -> Any:
     """An item of a list, which may follow its option or its header's name."""
     if isinstance(item, str) and isinstance(previous, str) and len(previous) < 60:
-        if previous.startswith("--"):
+        if previous.startswith("--") and not previous.startswith("--no-"):
             return _named(previous[2:], item)
         if _secrecy(previous) and _is_random(item):
             return MARK
@@ -69,9 +80,12 @@ def _named(name: str, value: Any) -> Any:
         return _cleaned(value)
     if isinstance(value, list):  # a header's value often is one
         return [_named(name, item) for item in value]
-    if isinstance(value, str) and len(value) >= _SHORTEST:
-        return MARK if secrecy == "certain" or _is_random(value) else _cleaned(value)
-    return 0 if type(value) is int and "passw" in name.lower() else _cleaned(value)
+    if type(value) is int:
+        return 0 if _SECRET_NUMBER.search(f"{name} {value}") else value
+    if not isinstance(value, str) or len(value) < _SHORTEST or _NO_SECRET.match(f"{name} {value}"):
+        return _cleaned(value)
+    issued = _UUID.match(value) and not name.lower().endswith("key")  # a row's key is one too
+    return MARK if secrecy == "certain" or issued or _is_random(value) else _cleaned(value)
 
 
 def _is_random(text: str) -> bool:

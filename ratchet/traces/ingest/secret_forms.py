@@ -1,5 +1,7 @@
 """What a secret looks like in text. RE2, so each search is linear in time."""
 
+from typing import Any
+
 import re2
 
 MARK = "[redacted]"
@@ -41,9 +43,14 @@ _BEFORE_QUOTES = (
     rf"|--(?:{NAME}|token) |\bauth=\({_QUOTE}[^\s,]+, ?)"
 )
 _COMMAND = r"(?:[^\n|;&]|\\\n)*?"
+_COOKIE = r"(?i:(?:set-)?cookie): "
 
-# The first group of each is kept, and the rest of the match is the secret.
-_SECRETS = (
+# The secret is what follows the first group, up to the second if there is one.
+FORMS = (
+    r"(://[^\s:/\"]*:)(?:[^\s/\"]+|[^\s/\"\d][^\s\"@]*)(@)",
+    r"(https?://)[\w-]{16,}(@)",
+    r"(jdbc:oracle:\w+:\w+/)[^\s\"@]+(@)",
+    r"(\w:)[^\s:\"]+(@tcp\()",
     r"()-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w+/=\s\\:,]|-\w)*(?:-----END [A-Z ]*-----)?",
     rf"(^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-F]{{2}})(?:{_KEYS})",
     r"(\b[Bb]earer\s+)(?:[\w.~+/=-]{20,}|[\w.~+/=-]{5,}\d[\w.~+/=-]*)",
@@ -51,7 +58,9 @@ _SECRETS = (
     rf"(\bcurl (?:[^\n]|\\\n)*?(?:-u|--user) (?:{_QUOTE})?[^\s:]+:){_VALUE}+",
     rf"(\b(?:mysql\w*{_COMMAND} -p|(?:sshpass|docker login){_COMMAND} -p |redis-cli{_COMMAND} -a )"
     rf"(?:{_QUOTE})?|--password |_secret_access_key ){_WORD}{{6,}}",
-    rf"((?:{_START}(?:[<>] )?|-H {_QUOTE})(?i:(?:set-)?cookie): )[^\r\n\\\"']+",
+    rf"({_START}(?:[<>] )?{_COOKIE})(?:[^\r\n\\]|\\+[\"'])+",
+    rf"(-H \\*\"{_COOKIE})[^\r\n\\\"]+",
+    rf"(-H \\*'{_COOKIE})[^\r\n\\']+",
     r"((?:[?&]|\\u0026)(?i:key|token|auth|appid|sig|(?:x-amz-|x-goog-)?signature"
     rf"|x-amz-credential)=|{NAME}%3D){_VALUE}{{8,}}",
     rf"({_BEFORE_QUOTES}\")(?:[^\"\\\n]|\\.){{4,}}",
@@ -61,27 +70,27 @@ _SECRETS = (
     rf"(; ?(?:{_PASSWORD}|(?i:pwd))=\{{)[^}}\n]+",
     # A line of a settings file.
     rf"({_START}(?:export )?[A-Z_]*(?:PASSWORD|SECRET)=){_WORD}{{4,}}",
-    rf"((?:\n +[\w.]*{_PASSWORD}|PASSWORD): +)[^\s\"'`\\\[\](){{}}|,;.]{{10,}}",
+    rf"((?:\n +[\w.]*{_PASSWORD}|PASSWORD): +)[^\s\"'`\\\[\](){{}}|,;.]{{10,}}"
+    r"((?m:$)|[\s\"'`\\])",
     rf"((?:{NAME}|{VARIABLE}|; ?(?i:pwd))=){_VALUE}{{4,}}",
-    rf"((?:{NAME}|{VARIABLE}|(?:\b|_)[Tt]oken)(?: provided| is|{_QUOTE})?(?::(?:\*\*)? *|：| = |=)"
-    rf"(?:{_QUOTE}|`)?|--(?:{NAME}|token) "
+    rf"((?:{NAME}|{VARIABLE}|(?:\b|[a-z]*_)[Tt]oken)(?: provided| is|{_QUOTE})?"
+    rf"(?::(?:\*\*)? *|：| = |=)(?:{_QUOTE}|`)?|--(?:{NAME}|token) "
     rf"|(?:(?i:api key|invalid token)|{_PASSWORD})(?: is)? (?:{_QUOTE})?){_RANDOM}",
 )
-# The same, for a secret that is followed by an @.
-_IN_ADDRESSES = (
-    r"(://[^\s:/\"]*:)(?:[^\s/\"]+|[^\s/\"\d][^\s\"@]*)@",
-    r"(https?://)[\w-]{16,}@",
-    r"(jdbc:oracle:\w+:\w+/)[^\s\"@]+@",
+# Matches that are no secret: a port's variable, a git address, a tokenizer's setting, and prose.
+_HARMLESS = re2.compile(
+    r"://[\w.]+:\$\{?\w+\}?/@$|://git@[\w.-]+:[\w.-]+/|(?:max|min|num|pad|[be]os|unk|sep|mask)_token"
+    r"|--password (?:argument|option|parameter|switch|instead)\W?$"
 )
-_RULES = [
-    *((re2.compile(form), rf"\1{MARK}@") for form in _IN_ADDRESSES),
-    (re2.compile(r"(\w:)[^\s:\"]+@tcp\("), rf"\1{MARK}@tcp("),
-    *((re2.compile(form), rf"\1{MARK}") for form in _SECRETS),
-]
-FORMS = [rule.pattern for rule, _ in _RULES]
+_RULES = [re2.compile(form) for form in FORMS]
 
 
 def without_secrets(text: str) -> str:
-    for rule, replacement in _RULES:
-        text = rule.sub(replacement, text)
+    for rule in _RULES:
+        text = rule.sub(_hidden, text)
     return text
+
+
+def _hidden(found: Any) -> str:
+    before, *after = found.groups()
+    return str(found[0]) if _HARMLESS.match(found[0]) else "".join((before, MARK, *after))
