@@ -66,7 +66,7 @@ def announce(taken: Snapshot, output: Output) -> None:
 async def _run(launch: Launch, output: Output) -> int:
     repository = Repository.discover(launch.project.root)
     subject = snapshot.subject(repository.root, launch.skill)
-    with launching.lock(subject):
+    with launching.lock(subject, output):
         attached = None if launch.dry_run else await _attach(KIND, subject, launch.project, output)
         connection, job = attached or await _start(launch, repository, output)
     return await _see_through(connection, job, launch.detach, launch.show_diff, output)
@@ -75,7 +75,7 @@ async def _run(launch: Launch, output: Output) -> int:
 async def _revise(plan: revision.Plan, detach: bool, output: Output) -> int:
     spec = plan.snapshot.spec
     subject = snapshot.subject(Path(spec.repository), spec.skill_name)
-    with launching.lock(subject):
+    with launching.lock(subject, output):
         if attached := await _attach(revision.KIND, subject, None, output):
             connection, job = attached
         else:

@@ -56,9 +56,7 @@ def scratch_repository(source: Path) -> Path:
 
 
 def _demos() -> Path:
-    folder = machine().home / "demos"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    return machine().folder("demos")
 
 
 def _unfinished(example: str) -> Path | None:

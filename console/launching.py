@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from temporalio.common import SearchAttributePair, TypedSearchAttributes, WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
@@ -23,11 +23,21 @@ from ratchet.store import jobs
 from ratchet.templates import dollars
 from workflows.visibility import ATTRIBUTES, HOW_TO_STEER
 
+_PATIENCE = 2
 
-def lock(subject: str) -> FileLock:
+
+@contextmanager
+def lock(subject: str, output: Output) -> Iterator[None]:
     """Held from looking for an unfinished job to making one, so that two commands share one."""
-    (folder := machine().home / "locks").mkdir(parents=True, exist_ok=True)
-    return FileLock(folder / hashlib.sha256(os.fsencode(subject)).hexdigest()[:16])
+    name = hashlib.sha256(os.fsencode(subject)).hexdigest()[:16]
+    turn = FileLock(machine().folder("locks") / name)
+    try:
+        held = turn.acquire(timeout=_PATIENCE)
+    except Timeout:
+        output.say("Waiting for another command that is starting the same job. It may be asking.")
+        held = turn.acquire()
+    with held:
+        yield
 
 
 async def one_job(
@@ -40,7 +50,7 @@ async def one_job(
     fits: Callable[[jobs.Job], bool] = lambda _: True,
 ) -> jobs.Job:
     """The subject's unfinished job if it fits, or else the one that `create` stores."""
-    with lock(subject):
+    with lock(subject, output):
         earlier = await unfinished(connection, kind, subject)
         if earlier and fits(earlier):
             await attach(connection, earlier, project, output)

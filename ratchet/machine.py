@@ -30,6 +30,12 @@ class Machine(BaseSettings):
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
 
+    def folder(self, name: str = "") -> Path:
+        """The home, or a folder in it. Whoever comes first makes the home private."""
+        self.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        (self.home / name).mkdir(exist_ok=True, mode=0o700)
+        return self.home / name
+
     def local_path(self, path: Path) -> Path:
         for theirs in (path, *path.parents):
             if theirs in self.repositories:

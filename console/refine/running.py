@@ -2,6 +2,7 @@
 
 import asyncio
 import sys
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def run(project: Project, wishes: Wishes, output: Output) -> int:
     wishes.destination.require_free()
     digest = blobs.id_of(f"{Path.cwd()}{task.model_dump_json()}".encode())[:8]
     subject = f"{clip(' '.join(task.deliverable.split()), 60)} ({digest})"
-    with launching.lock(subject):
+    with nullcontext() if wishes.evaluator_only else launching.lock(subject, output):
         earlier = None if wishes.evaluator_only else _undelivered(subject)
         if earlier and jobs.get(earlier).status.outcome == "cancelled":
             _rescue(earlier, wishes.destination.folder, output)

@@ -84,9 +84,7 @@ def hashed_environment(salt: str) -> dict[str, str]:
 
 
 def folder() -> Path:
-    path = machine().home / "stack"
-    path.mkdir(parents=True, exist_ok=True, mode=0o700)
-    return path
+    return machine().folder("stack")
 
 
 def read() -> Stack | None:

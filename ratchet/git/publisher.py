@@ -82,8 +82,7 @@ def _noted(repository: Repository, draft: Draft, base_tip: str | None) -> Draft:
 
 
 def _write(draft: Draft) -> str:
-    file = machine().home / "pull-requests" / f"{draft.branch.replace('/', '-')}.md"
-    file.parent.mkdir(parents=True, exist_ok=True)
+    file = machine().folder("pull-requests") / f"{draft.branch.replace('/', '-')}.md"
     file.write_text(f"# {draft.title}\n\n{draft.body}\n", encoding="utf-8")
     return str(file)
 

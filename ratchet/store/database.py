@@ -73,7 +73,7 @@ def _locked(store: sa.Engine) -> Iterator[sa.Connection]:
 @cache
 def _open(url: str | None, home: Path) -> sa.Engine:
     try:
-        home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        machine().folder()
         address = sa.make_url(url) if url else sa.URL.create("sqlite", database=f"{home}/store.db")
         if address.get_backend_name() == "sqlite":
             # With no limit to the pool, no thread ever has to open the file again.

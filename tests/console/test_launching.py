@@ -1,11 +1,38 @@
 """Commands share a subject's unfinished job, and never pay for it twice."""
 
+import threading
+
 import pytest
 
+from console import launching
+from console.output import Output
+from ratchet.machine import machine
 from ratchet.store import jobs
 from tests.support.cli import finish
 from tests.support.projects import appliance_project
+from tests.support.spans import empty_store  # noqa: F401
 from tests.support.steering import Valve
+
+
+@pytest.mark.usefixtures("empty_store")
+def test_a_home_that_the_lock_makes_is_private():
+    with launching.lock("a skill", Output()):
+        assert machine().home.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_command_says_that_it_waits_for_another(monkeypatch):
+    monkeypatch.setattr(launching, "_PATIENCE", 0)
+    output, said = Output(), threading.Event()
+    monkeypatch.setattr(output, "say", lambda _: said.set())
+
+    def second():
+        with launching.lock("a skill", output):
+            pass
+
+    with launching.lock("a skill", Output()):
+        (waiting := threading.Thread(target=second)).start()
+        assert said.wait(30) and waiting.is_alive()
+    waiting.join()
 
 
 @pytest.mark.slow
