@@ -19,6 +19,11 @@ def is_test(path: str) -> bool:
     return named or not _TEST_FOLDERS.isdisjoint(parts)
 
 
+def is_test_data(path: str) -> bool:
+    """In a folder named like a test, such as `test_data`. A package can be named so too."""
+    return any(is_test(folder) for folder in PurePosixPath(path).parts[:-1])
+
+
 def is_set_up(path: str) -> bool:
     """Whether it decides which tests run, or what a test runner loads before them."""
     parts = PurePosixPath(path.lower()).parts

@@ -9,7 +9,7 @@ from ratchet.knowledge.document import Document
 from ratchet.models.folders import is_secret
 from ratchet.refine.records import Brief, Files
 from ratchet.store import blobs
-from ratchet.suites import is_set_up, is_test
+from ratchet.suites import is_set_up, is_test, is_test_data
 from ratchet.text import decode
 from ratchet.verify import sandbox
 
@@ -71,7 +71,7 @@ def texts(files: Files) -> dict[str, Document]:
 def is_frozen(brief: Brief, path: str) -> bool:
     """Whether a file belongs to the user's tests, which no version may change."""
     named = path in (brief.task.tests or "").replace("./", "").split()[:1]
-    like_a_test = is_test(path) or is_set_up(path)
+    like_a_test = is_test(path) or is_test_data(path) or is_set_up(path)
     return bool(brief.task.tests) and (path in brief.test_files or named or like_a_test)
 
 

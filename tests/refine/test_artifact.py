@@ -10,7 +10,8 @@ from ratchet.refine.task import Task
 
 
 @pytest.mark.parametrize(
-    "path", ["test.js", "tests.py", "run_tests.sh", "spec/sum_spec.rb", "justfile"]
+    "path",
+    ["test.js", "tests.py", "run_tests.sh", "spec/sum_spec.rb", "justfile", "test_data/a.json"],
 )
 def test_tests_are_known_by_their_usual_names(path):
     task = Task(deliverable="A sum", tests=f"run {path}")
