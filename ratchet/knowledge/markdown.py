@@ -16,6 +16,7 @@ Pieces = Iterator[tuple[str, Any, int, int]]
 """The parser's events: name, detail, first byte and end. An element ends with `/Name`."""
 
 _HTML_ANCHOR = re.compile(r"<[^<>]*\b(?:id|name)=[\"']([^\"']+)|\{#([\w-]+)\}")
+_TAB_AFTER_FENCE = re.compile(r"(```|~~~) *\t[ \t]*$", re.MULTILINE)
 _PROSE = {"Text", "Code", "InlineHtml", "/Emphasis", "/Strong", "/Link", "/Image", "/Paragraph"}
 
 
@@ -34,7 +35,9 @@ class Fence:
 
 class Markdown:
     def __init__(self, text: str) -> None:
-        self._source = plain(text).encode(errors="replace")  # a model can write half a character
+        # The parser, unlike CommonMark, lets no tab follow a closing fence.
+        text = _TAB_AFTER_FENCE.sub(r"\1", plain(text)) if "\t" in text else plain(text)
+        self._source = text.encode(errors="replace")  # a model can write half a character
         self._counted, self._line = 0, 1
 
     def fences(self) -> Iterator[Fence]:

@@ -72,6 +72,11 @@ def test_an_authors_mark_outranks_every_guess():
     assert kind(IMPORT, "js,no_run") == "fragment"
 
 
+def test_a_tab_may_follow_a_closing_fence():
+    found = find_examples("```js\na\n``` \t\r\n\nProse\n\n```py\nb\n```\t")
+    assert [(e.line, e.code, e.closed) for e in found] == [(1, "a\n", True), (7, "b\n", True)]
+
+
 def test_fences_are_found_in_lists_with_their_language_and_their_end():
     text = "1. Step\n\n   ```JS{1} title=a\n   a\n   ```\n\n~~~{.py}\n~~~\n\n```sh\nb"
 
