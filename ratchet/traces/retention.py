@@ -82,10 +82,12 @@ def _needed_by_fixes() -> set[str]:
     needed = set[str]()
     for target in targets.every():
         if target.fix.status != "merged":
-            shown = Counter[str | None]()
+            # A fix that is tried again looks only at what came after the merge.
+            shown = Counter[tuple[str | None, bool]]()
             for sample in targets.samples(target):
-                shown[sample.agent] += 1
-                if shown[sample.agent] <= queue.SAMPLES:
+                kind = sample.agent, sample.started_at >= (target.fix.merged_at or 0)
+                shown[kind] += 1
+                if shown[kind] <= queue.SAMPLES:
                     needed.add(sample.id)
     runs = jobs.newest_first(KIND)
     under_way = {run.id for run in runs if run.status.state != "finished"}

@@ -45,6 +45,15 @@ def test_the_samples_of_a_bug_stay_until_it_is_mended():
     assert retention.forget(NOW).operations == 6
 
 
+def test_a_reopened_fix_keeps_what_came_after_its_merge(monkeypatch):
+    store(*(failed(f"a{n}", "prompt is too long", OLD + n) for n in range(8)))
+    targets.record(targets.Fix(id="context-overflow", status="merged", merged_at=NOW + OLD + 6.5))
+    oldest_first = operations.newest_first(None)[::-1]
+    monkeypatch.setattr(targets, "samples", lambda _: oldest_first)  # a behaviour's can be so
+    retention.forget(NOW)
+    assert [o.id for o in operations.newest_first(None)] == ["a7", "a4", "a3", "a2", "a1", "a0"]
+
+
 async def test_the_evidence_of_a_running_fix_stays(tmp_path):
     repo = agents.example(tmp_path / "agent")
     trace = agents.record(repo, agents.BUGS["context"][0])
