@@ -80,4 +80,5 @@ def _offered(agent: Agent, target: str, commit: str | None) -> Progress | None:
         return [change for change in patch if not is_test(change.path)]
 
     ours, fixes = code(commit), records.progress.all(agent.identity)
-    return next((f for f in fixes if f.is_open and f.id != target and code(f.commit) == ours), None)
+    handed_over = (f for f in fixes if f.is_open and (f.file or f.pull_request))
+    return next((f for f in handed_over if f.id != target and code(f.commit) == ours), None)

@@ -3,7 +3,7 @@
 import pytest
 
 from ratchet import settings
-from ratchet.traces.fix import baseline, gate, records, spec
+from ratchet.traces.fix import baseline, gate, handover, records, spec
 from ratchet.traces.fix.records import Attempt, Recording
 from ratchet.traces.replay.recording import tape_of
 from tests.support import agents
@@ -110,3 +110,12 @@ async def test_a_made_up_result_and_tampering_with_the_tests_are_refused(tmp_pat
     rigged = "import unittest\nunittest.TestCase.assertEqual = lambda *_: None\n"
     for name, check in (("tests/test_aa.py", gate.TESTS), ("tests/test_agent.py", gate.PATCH)):
         assert objections(await scene.judge(breaking, files={name: rigged})) == [check]
+
+
+async def test_a_patch_is_shared_only_with_a_fix_that_was_handed_over(tmp_path):
+    scene = await Scene(tmp_path / "agent", "crash").start()
+    attempt, other = await scene.judge(scene.right), scene.found.but(id="other")
+    handover.create_branch(scene.job, scene.found, attempt)  # and then cancelled
+    assert handover.create_branch(scene.job, other, attempt).shares_with is None
+    handover.publish(scene.job, other, attempt)
+    assert handover.create_branch(scene.job, scene.found, attempt).shares_with == "other"
