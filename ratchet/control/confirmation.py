@@ -44,11 +44,6 @@ class Measurement(Record):
         return [case for case, found in self.standings.items() if found in wanted]
 
     @property
-    def pass_rate(self) -> float | None:
-        decided = len(self.standings) - len(self.cases("inconclusive"))
-        return 1 - len(self.failures) / decided if decided else None
-
-    @property
     def correlated(self) -> bool:
         counts = Counter(sample.fingerprint for sample in self.failures.values())
         return any(count > 1 for count in counts.values())
