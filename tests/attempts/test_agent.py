@@ -81,10 +81,11 @@ def test_the_preset_runs_a_campaign_on_the_files_that_the_agent_leaves(
 class Bench:
     """One attempt of a shell line as the agent, without Temporal."""
 
-    def __init__(self, folder, model, command, **more):
-        appliance_project(folder, model, skill={"generator": {"command": command, **more}})
+    def __init__(self, folder, model, command, skill={}, files={"in.txt": b"1"}, **more):  # noqa: B006
+        appliance_project(folder, model, skill={"generator": {"command": command, **more}, **skill})
         taken = snapshot.take(settings.load(folder), "appliances", snapshot.Selection())
-        self.spec, self.case = taken.spec, taken.cases[0].but(files={"in.txt": blobs.put(b"1")})
+        stored = {name: blobs.put(data) for name, data in files.items()}
+        self.spec, self.case = taken.spec, taken.cases[0].but(files=stored)
         self.job = replace(taken, cases=[self.case]).store("evaluation").id
         revision = self.spec.base.revision
         self.trial = Trial(round=1, purpose="sample", case="kettle-0", sample=1, revision=revision)
@@ -111,6 +112,26 @@ async def test_a_plain_program_answers_on_standard_output(model, tmp_path):
     assert (attempt.verdict, attempt.documents) == ("pass", ("SKILL.md", "references/kettle.md"))
     assert attempt.files == {"out/copy.txt": blobs.id_of(b"1")}
     assert model.requests == []
+
+
+@pytest.mark.parametrize(
+    ("writes", "answer_file", "verdict"),
+    [
+        ("echo true > test_it.sh", None, "error"),
+        ("echo true > test_it.sh", "test_it.sh", "pass"),
+        ("echo 'echo 7' > mine.sh; echo 'echo a longer one' > test_mine.sh", None, "pass"),
+    ],
+)
+async def test_an_agent_does_not_write_the_test_that_judges_it(
+    model, tmp_path, writes, answer_file, verdict
+):
+    skill = {"command": "sh test_it.sh"} | ({"answer_file": answer_file} if answer_file else {})
+    files = {"test_it.sh": b'[ "$(sh answer.sh)" = 7 ]'}
+    bench = Bench(tmp_path, model, f"{writes}; echo start kettle", skill, files)
+    await bench.attempt()
+    await stages.run(bench.job, bench.trial)
+
+    assert attempts.get(bench.job, bench.trial.id).verdict == verdict
 
 
 async def test_a_finished_run_is_not_repeated_and_an_unreported_cost_is_unknown(model, tmp_path):
