@@ -2,16 +2,17 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from ratchet.errors import BadInputError
 from ratchet.knowledge.base import read_folder
 from ratchet.knowledge.document import is_document
 from ratchet.settings import FILE_NAME, Project, Settings
+from ratchet.verify.browser import packages
 from ratchet.verify.settings import Verification
 
 
@@ -24,7 +25,12 @@ class Verifiers:
     def of(self, file: Path) -> Verification:
         """The settings of the innermost skill that holds the file."""
         skills = self._by_folder
-        return skills[next((parent for parent in file.parents if parent in skills), None)]
+        return self._as_of_now(skills[next((p for p in file.parents if p in skills), None)])
+
+    @cached_property
+    def _as_of_now(self) -> Callable[[Verification], Verification]:
+        root = self.project.root
+        return cache(lambda setup: setup.but(packages=packages.snapshot(setup.packages, root)))
 
     @cached_property
     def _by_folder(self) -> dict[Path | None, Verification]:

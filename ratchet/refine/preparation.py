@@ -34,15 +34,16 @@ def materials(project: Project, task: Task) -> Materials:
     test_files: Files = {}
     for path in task.test_files:
         test_files |= artifact.take(path, under_its_name=True)
-    documents, packages = {}, task.packages
+    documents, setup = {}, Verification(packages=task.packages)
     if name := project.skill_name(task.skill) if task.skill else _matching_skill(project, task):
         skill = project.settings.skills[name]
         base = KnowledgeBase.from_folder(project.root / skill.path)
         paths = [MAIN] * bool(base.main) + base.index.search(task.wording, _REFERENCES)
         documents = {path: base.documents[path].text for path in paths}
-        packages = packages or (skill.packages if task.type == "page" else ())
+        if task.type == "page" and not task.packages:
+            setup = Verification(packages=skill.packages, root=skill.root or project.root)
     return Materials(
-        task=task.but(packages=runners.pin(Verification(packages=packages)).packages),
+        task=task.but(packages=runners.pin(setup).packages),
         models=project.settings.models,
         root=project.root,
         start=start,

@@ -1,11 +1,12 @@
 """The verifiers that run a program, behind one protocol."""
 
 from collections.abc import Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ratchet.knowledge.examples import Example, find_examples
 from ratchet.knowledge.languages import named
+from ratchet.suites import is_test
 from ratchet.verify.browser import packages
 from ratchet.verify.browser.runner import BrowserRunner
 from ratchet.verify.command import CommandRunner
@@ -45,7 +46,8 @@ def runners(setup: Verification) -> list[Runner]:
 
 def pin(setup: V) -> V:
     """The same settings with exact package versions."""
-    return setup.but(packages=packages.install(setup.packages).pinned) if setup.packages else setup
+    specs = packages.snapshot(setup.packages, setup.root or Path.cwd())
+    return setup.but(packages=packages.install(specs).pinned) if specs else setup
 
 
 def for_case(skill: V, case: "Case") -> V:
@@ -83,7 +85,8 @@ def program_in(answer: str, setup: Verification, produced: Mapping[str, bytes] =
         return files[answer_file]
     pages = [program for program in files.values() if program.language == "html"]
     blocks = [Program(block.code, block.language) for block in find_examples(answer)]
-    runnable = pages or [*files.values()] or [b for b in blocks if b.language in wanted] or blocks
+    written = [program for name, program in files.items() if not is_test(name)] or [*files.values()]
+    runnable = pages or written or [b for b in blocks if b.language in wanted] or blocks
     return max(runnable, key=lambda program: len(program.code), default=Program(answer))
 
 
