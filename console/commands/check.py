@@ -55,7 +55,6 @@ def check(
     from ratchet import settings
     from ratchet.check.sources import Verifiers
     from ratchet.errors import BadInputError
-    from ratchet.verify.browser import packages
     from ratchet.verify.command import CommandRunner
     from ratchet.verify.settings import Verification
 
@@ -65,8 +64,7 @@ def check(
         raise BadInputError("--fix mends every broken example, so it takes no --since or --junit.")
     if command is not None and "{file}" not in command:
         raise BadInputError("--command must name the example, as in 'python3 {file}'.")
-    specs = packages.snapshot((*(package or ()), *context.args), Path.cwd())
-    flags: dict[str, object] = {"packages": specs} if specs else {}
+    flags: dict[str, object] = {"packages": (*package, *context.args)} if package else {}
     if command:
         flags |= {"example_command": command, "language": language, "answer_file": None}
         if not CommandRunner(Verification(command=command).but(language=language)).languages:

@@ -41,6 +41,9 @@ WORDS, KEY = "opensesame", "Zq7opensesame9mW4"
         f'curl -H "Cookie: name=O\'Brien; session={WORDS}" https://example.com',
         f"a:\n  password: first-of-two\n  old_password: {WORDS}",
         f"deploy --password {WORDS}",
+        f"{{POSTGRES_PASSWORD: {WORDS}, POSTGRES_USER: app}}",
+        f"db:\n  password: {WORDS}(a",
+        {"pwd": f"/{WORDS}9Z/a+b=="},
     ],
 )
 def test_credentials_are_hidden(value):
@@ -57,6 +60,10 @@ def test_a_token_that_is_a_uuid_or_a_number_is_hidden():
     sent = json.dumps({"X-Shopify-Token": uuid, "access_token": 1234567890, "row_key": uuid})
     hidden = {"X-Shopify-Token": "[redacted]", "access_token": 0, "row_key": uuid}
     assert json.loads(redact(sent)) == hidden
+
+
+def test_a_quoted_cookie_ends_with_its_quote():
+    assert redact(r'said "GET /\nCookie: s=abc123", status=500').endswith('[redacted]", status=500')
 
 
 def test_two_hidden_names_keep_their_values():

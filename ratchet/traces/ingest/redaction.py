@@ -17,7 +17,10 @@ _DOUBTFUL_FIELD = re2.compile(rf"{_DOUBTFUL}$")
 _PAGING = re2.compile(r"(?i)page|next|continuation|cursor|sync|idempotency|object|cache|partition")
 _RANDOM = re2.compile(r"[A-Za-z\d]{16,}")
 _UUID = re2.compile(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$")
-_NO_SECRET = re2.compile(r"(?i)\S+ (?:true|false|null|none)$|(?:old)?pwd (?:/|[a-z]:\\)")
+_NO_SECRET = re2.compile(
+    r"(?i:\S+ (?:true|false|null|none))$"
+    r"|(?i:(?:old)?pwd) (?:/(?:Users|[a-z]+)(?:/[^+=]*)?$|[A-Z]:\\)"
+)
 _SECRET_NUMBER = re2.compile(rf"(?i:passw)|{NAME} \d{{6}}")
 _SHORTEST = 4
 # One quick pass over the JSON of a value finds everything that the rules could.

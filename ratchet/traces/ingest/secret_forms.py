@@ -58,7 +58,8 @@ FORMS = (
     rf"(\bcurl (?:[^\n]|\\\n)*?(?:-u|--user) (?:{_QUOTE})?[^\s:]+:){_VALUE}+",
     rf"(\b(?:mysql\w*{_COMMAND} -p|(?:sshpass|docker login){_COMMAND} -p |redis-cli{_COMMAND} -a )"
     rf"(?:{_QUOTE})?|--password |_secret_access_key ){_WORD}{{6,}}",
-    rf"({_START}(?:[<>] )?{_COOKIE})(?:[^\r\n\\]|\\+[\"'])+",
+    rf"((?:^|\n)(?:[<>] )?{_COOKIE})(?:[^\r\n\\]|\\+[\"'])+",
+    rf"(\\n(?:[<>] )?{_COOKIE})(?:[^\r\n\\\"]|\\+[\"'])+",
     rf"(-H \\*\"{_COOKIE})[^\r\n\\\"]+",
     rf"(-H \\*'{_COOKIE})[^\r\n\\']+",
     r"((?:[?&]|\\u0026)(?i:key|token|auth|appid|sig|(?:x-amz-|x-goog-)?signature"
@@ -70,16 +71,16 @@ FORMS = (
     rf"(; ?(?:{_PASSWORD}|(?i:pwd))=\{{)[^}}\n]+",
     # A line of a settings file.
     rf"({_START}(?:export )?[A-Z_]*(?:PASSWORD|SECRET)=){_WORD}{{4,}}",
-    rf"((?:\n +[\w.]*{_PASSWORD}|PASSWORD): +)[^\s\"'`\\\[\](){{}}|,;.]{{10,}}"
-    r"((?m:$)|[\s\"'`\\])",
+    rf"((?:\n +[\w.]*{_PASSWORD}|PASSWORD): +)[^\s\"'`\\\[\](){{}}|,;.]{{10,}}(,?)",
     rf"((?:{NAME}|{VARIABLE}|; ?(?i:pwd))=){_VALUE}{{4,}}",
     rf"((?:{NAME}|{VARIABLE}|(?:\b|[a-z]*_)[Tt]oken)(?: provided| is|{_QUOTE})?"
     rf"(?::(?:\*\*)? *|：| = |=)(?:{_QUOTE}|`)?|--(?:{NAME}|token) "
     rf"|(?:(?i:api key|invalid token)|{_PASSWORD})(?: is)? (?:{_QUOTE})?){_RANDOM}",
 )
-# Matches that are no secret: a port's variable, a git address, a tokenizer's setting, and prose.
+# Matches that are no secret: a port's variable, a git address, a tokenizer's setting, code, prose.
 _HARMLESS = re2.compile(
     r"://[\w.]+:\$\{?\w+\}?/@$|://git@[\w.-]+:[\w.-]+/|(?:max|min|num|pad|[be]os|unk|sep|mask)_token"
+    r"|\n +\w*[Pp]assword: +[a-z]+(?:[A-Z][a-z]+)+,$"
     r"|--password (?:argument|option|parameter|switch|instead)\W?$"
 )
 _RULES = [re2.compile(form) for form in FORMS]
