@@ -15,7 +15,7 @@ from ratchet.errors import UnanswerableError
 from ratchet.knowledge import revisions
 from ratchet.models.client import Model
 from ratchet.store import blobs
-from ratchet.suites import is_test
+from ratchet.suites import is_set_up, is_test
 from ratchet.verify import assertions, runners, scope
 from ratchet.verify import judge as judging
 from ratchet.verify.assertions import Work
@@ -74,9 +74,10 @@ async def run(job: str, trial: Trial) -> Progress:
     if context.attempt.next != "run":
         return context.attempt.progress
     work, given = await asyncio.to_thread(lambda: (context.work(), _contents(context.case.files)))
-    # An agent is not judged by tests that it has rewritten, unless that was its task.
-    tests = {name for name in given if is_test(name)} - {context.setup.answer_file}
-    produced = {name: data for name, data in work.files.items() if name not in tests}
+    # An agent may not change the case's tests or how they run, unless that was its task.
+    tests = set(filter(is_test, given))
+    barred = {*tests, *filter(is_set_up, work.files if tests else ())} - {context.setup.answer_file}
+    produced = {name: data for name, data in work.files.items() if name not in barred}
     program = runners.program_in(work.answer, context.setup, produced)
     shown = context.has_rubric and context.spec.settings.models.judge.sees_images
     for_report = trial.thorough and trial.sample == 1

@@ -118,6 +118,7 @@ async def test_a_plain_program_answers_on_standard_output(model, tmp_path):
     ("writes", "answer_file", "verdict"),
     [
         ("echo true > test_it.sh", None, "error"),
+        ("echo exit > run_tests.sh; echo 'echo not seven' > mine.sh", None, "error"),
         ("echo true > test_it.sh", "test_it.sh", "pass"),
         ("echo 'echo 7' > mine.sh; echo 'echo a longer one' > test_mine.sh", None, "pass"),
     ],
@@ -126,7 +127,7 @@ async def test_an_agent_does_not_write_the_test_that_judges_it(
     model, tmp_path, writes, answer_file, verdict
 ):
     skill = {"command": "sh test_it.sh"} | ({"answer_file": answer_file} if answer_file else {})
-    files = {"test_it.sh": b'[ "$(sh answer.sh)" = 7 ]'}
+    files = {"test_it.sh": b'[ -f run_tests.sh ] || [ "$(sh answer.sh)" = 7 ]'}
     bench = Bench(tmp_path, model, f"{writes}; echo start kettle", skill, files)
     await bench.attempt()
     await stages.run(bench.job, bench.trial)
