@@ -63,7 +63,8 @@ def bundle(specs: tuple[str, ...], imports: tuple[str, ...]) -> Path:
                 + "".join(f'import "./bundles/{key}/probe{n}.js";' for n in range(len(probes)))
             )
 
-    recipe = json.dumps([esbuild.VERSION, _OPTIONS, entry, _probes()])
+    # The key is also the bundle's address, under which browsers keep it for good.
+    recipe = json.dumps([installed.folder.name, esbuild.VERSION, _OPTIONS, entry, _probes()])
     key = hashlib.sha256(recipe.encode()).hexdigest()[:16]
     return toolchain.cached_folder(f"npm/{installed.folder.name}/bundles/{key}", fill)
 
