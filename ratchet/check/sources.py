@@ -21,6 +21,8 @@ class Verifiers:
     project: Project
     flags: Mapping[str, object] = field(default_factory=dict)
     """Settings from the command line, which apply to every document."""
+    is_lost: Callable[[Path], bool] = lambda _: False
+    """Whether a local package is no longer as it was. Git seldom holds its build."""
 
     def of(self, file: Path) -> Verification:
         """The settings of the innermost skill that holds the file."""
@@ -29,8 +31,14 @@ class Verifiers:
 
     @cached_property
     def _as_of_now(self) -> Callable[[Verification], Verification]:
-        root = self.project.root
-        return cache(lambda setup: setup.but(packages=packages.snapshot(setup.packages, root)))
+        root = Path.cwd() if "packages" in self.flags else self.project.root
+
+        @cache
+        def settled(setup: Verification) -> Verification:
+            lost = any(map(self.is_lost, packages.local_paths(setup.packages, root)))
+            return setup.but(packages=() if lost else packages.snapshot(setup.packages, root))
+
+        return settled
 
     @cached_property
     def _by_folder(self) -> dict[Path | None, Verification]:
@@ -77,9 +85,16 @@ def at_commit(reference: str, now: Source) -> Source:
         written = repository.git.revparse_single(name).read_raw().decode("utf-8-sig")
         project = project.but(settings=Settings.model_validate(tomllib.loads(written)))
     paths = [now.folder / path for path in files]
+
+    def is_lost(package: Path) -> bool:
+        changed = (
+            repository.root / p for p in repository.changed_since(commit) if not is_document(p)
+        )
+        return not package.exists() or any(path.is_relative_to(package) for path in changed)
+
     return Source(
         now.folder,
         {path: data for path, data in files.items() if is_document(path)},
-        Verifiers(project, now.verifiers.flags),
+        Verifiers(project, now.verifiers.flags, is_lost),
         frozenset([*paths, *(parent for path in paths for parent in path.parents)]),
     )

@@ -118,6 +118,11 @@ class Repository:
         changed = self.git.status().items()
         return sorted(p for p, s in changed if p.startswith(folder) and s != FileStatus.IGNORED)
 
+    def changed_since(self, commit: str) -> set[str]:
+        """The paths that later commits or the working tree have touched."""
+        deltas = self.git.diff(commit, self.commit_id("HEAD")).deltas
+        return {*(delta.new_file.path for delta in deltas), *self.uncommitted("")}
+
     def commit(self, parent: str, files: Mapping[str, bytes | None], message: str, at: int) -> str:
         """Commit files (None deletes one) on `parent`. The same arguments give the same id."""
         index = self._index(str(self._root_tree(parent).id))

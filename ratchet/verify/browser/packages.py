@@ -20,6 +20,7 @@ from ratchet.text import clip
 _LOCAL = re.compile(r"(?:(?P<name>@?\w[\w./-]*)@)?(?:file:|(?=[./]|~/|[^:]*\.tgz$))(?P<path>.+)")
 _PACKED = re.compile(r"packed:(\w+)$")
 _TARBALL = re.compile(r"file:.*/packs/(\w+)/package\.tgz")
+_SIBLINGS = "For a `workspace:` dependency, give `pnpm pack`'s tarball and list the dependency too"
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,14 @@ class Installed:
 def snapshot(specs: tuple[str, ...], root: Path) -> tuple[str, ...]:
     """A local package is named by its contents, so that no cache outlives a change to it."""
     return tuple(
-        _pack(root / Path(local["path"]).expanduser(), local["name"]) if local else spec
+        _pack(_path(local, root), local["name"]) if local else spec
         for spec in specs
         for local in [_LOCAL.fullmatch(spec)]
     )
+
+
+def local_paths(specs: tuple[str, ...], root: Path) -> list[Path]:
+    return [_path(local, root) for local in map(_LOCAL.fullmatch, specs) if local]
 
 
 @cache
@@ -52,10 +57,13 @@ def install(specs: tuple[str, ...]) -> Installed:
     def fill(folder: Path) -> None:
         (folder / "package.json").write_text('{"dependencies": {}}')
         if specs:
+            remedy = (
+                _SIBLINGS if any(map(_PACKED.search, specs)) else "Check the names and versions"
+            )
             _npm(
                 *("install", "--save", "--save-exact", "--include=optional", "--prefix", folder),
                 *("--", *(_PACKED.sub(_tarball, spec) for spec in specs)),
-                failure=f"install {', '.join(specs)}. Check the names and versions",
+                failure=f"install {', '.join(specs)}. {remedy}",
             )
 
     key = hashlib.sha256("\n".join(sorted(specs)).encode()).hexdigest()[:16]
@@ -64,13 +72,15 @@ def install(specs: tuple[str, ...]) -> Installed:
     return Installed(folder, {name: _TARBALL.sub(r"packed:\1", v) for name, v in listed.items()})
 
 
+def _path(local: re.Match[str], root: Path) -> Path:
+    return (root / Path(local["path"]).expanduser()).resolve()
+
+
 def _pack(path: Path, name: str | None) -> str:
     if not (path.is_file() or (path / "package.json").is_file()):
         raise BadInputError(f"The package {path} is no tarball, and no folder with a package.json.")
     with tempfile.TemporaryDirectory(prefix="ratchet-") as scratch:
-        _npm(
-            "pack", "--pack-destination", scratch, f"file:{path.resolve()}", failure=f"pack {path}"
-        )
+        _npm("pack", "--pack-destination", scratch, f"file:{path}", failure=f"pack {path}")
         (tarball,) = Path(scratch).iterdir()
         digest, name = hashlib.sha256(tarball.read_bytes()).hexdigest()[:16], name or _name(tarball)
 

@@ -10,7 +10,7 @@ from ratchet.errors import BadInputError
 from ratchet.verify import runners
 from ratchet.verify.browser import packages
 from ratchet.verify.settings import Verification
-from tests.support.projects import write
+from tests.support.projects import commit_all, git, write
 
 EXAMPLE = "import { word } from '@acme/words';\ndocument.body.append(word.toUpperCase());\n"
 
@@ -33,6 +33,18 @@ def test_each_command_sees_the_library_as_it_is(cli, tmp_path):
         assert cli("render", "a.js", "--package", "file:lib", cwd=repo).status == status
     assert not (repo / "lib/ran").exists()
 
+    commit_all(repo)
+    write(repo, {"lib/README.md": "Words"})
+    assert cli("check", "--since", "HEAD", cwd=repo).status == 0  # its fault is old
+    library(repo / "lib", "Hello")
+    commit_all(repo)
+    library(repo / "lib", None)
+    assert cli("check", "--since", "HEAD", cwd=repo).status == 1
+    library(repo / "lib", "Hello")
+    git(repo, "mv", "lib", "moved")
+    write(repo, {"ratchet.toml": toml.replace("./lib", "./moved")})
+    assert cli("check", "--since", "HEAD", cwd=repo).status == 0
+
 
 async def test_a_job_keeps_the_library_that_it_started_with(run, tmp_path):
     library(tmp_path / "lib", "Hello")
@@ -41,6 +53,8 @@ async def test_a_job_keeps_the_library_that_it_started_with(run, tmp_path):
     library(tmp_path / "lib", None)
 
     assert (await run(EXAMPLE, packages=pinned.packages)).verdict == "pass"
+    later = runners.pin(Verification(packages=("./lib",), root=tmp_path))
+    assert {(await run(EXAMPLE, packages=later.packages)).verdict for _ in range(4)} == {"error"}
     assert runners.pin(pinned) == pinned and packages.install(pinned.packages).sources == {}
     (renamed,) = packages.snapshot(("mine@acme-words-1.0.0.tgz",), tmp_path)
     assert renamed.startswith("mine@packed:")
