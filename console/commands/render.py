@@ -37,13 +37,13 @@ def render(
     from collections import Counter
 
     from ratchet.text import counted
-    from ratchet.verify.browser import batch, packages
+    from ratchet.verify.browser import batch, local_packages
     from ratchet.verify.browser.runner import BrowserRunner
     from ratchet.verify.settings import Verification
 
     if context.args and not package:
         raise typer.BadParameter(f"unexpected argument {context.args[0]}")
-    specs = packages.snapshot((*(package or ()), *context.args), Path.cwd())
+    specs = local_packages.snapshot((*(package or ()), *context.args), Path.cwd())
     runner = BrowserRunner(Verification(packages=specs, timeout_seconds=timeout_seconds))
     rows, output, tally = batch.read(file), Output(as_json), Counter[str]()
 

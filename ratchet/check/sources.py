@@ -12,7 +12,7 @@ from ratchet.errors import BadInputError
 from ratchet.knowledge.base import read_folder
 from ratchet.knowledge.document import is_document
 from ratchet.settings import FILE_NAME, Project, Settings
-from ratchet.verify.browser import packages
+from ratchet.verify.browser import local_packages
 from ratchet.verify.settings import Verification
 
 
@@ -35,8 +35,8 @@ class Verifiers:
 
         @cache
         def settled(setup: Verification) -> Verification:
-            lost = any(map(self.is_lost, packages.local_paths(setup.packages, root)))
-            return setup.but(packages=() if lost else packages.snapshot(setup.packages, root))
+            lost = any(map(self.is_lost, local_packages.paths(setup.packages, root)))
+            return setup.but(packages=() if lost else local_packages.snapshot(setup.packages, root))
 
         return settled
 

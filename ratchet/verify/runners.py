@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 from ratchet.knowledge.examples import Example, find_examples
 from ratchet.knowledge.languages import named
 from ratchet.suites import is_test
-from ratchet.verify.browser import packages
+from ratchet.verify.browser import local_packages, packages
 from ratchet.verify.browser.runner import BrowserRunner
 from ratchet.verify.command import CommandRunner
 from ratchet.verify.result import Program, Result
@@ -46,7 +46,7 @@ def runners(setup: Verification) -> list[Runner]:
 
 def pin(setup: V) -> V:
     """The same settings with exact package versions."""
-    specs = packages.snapshot(setup.packages, setup.root or Path.cwd())
+    specs = local_packages.snapshot(setup.packages, setup.root or Path.cwd())
     return setup.but(packages=packages.install(specs).pinned) if specs else setup
 
 

@@ -8,7 +8,7 @@ import pytest
 from ratchet import toolchain
 from ratchet.errors import BadInputError
 from ratchet.verify import runners
-from ratchet.verify.browser import packages
+from ratchet.verify.browser import local_packages, packages
 from ratchet.verify.settings import Verification
 from tests.support.projects import commit_all, git, write
 
@@ -56,14 +56,14 @@ async def test_a_job_keeps_the_library_that_it_started_with(run, tmp_path):
     later = runners.pin(Verification(packages=("./lib",), root=tmp_path))
     assert {(await run(EXAMPLE, packages=later.packages)).verdict for _ in range(4)} == {"error"}
     assert runners.pin(pinned) == pinned and packages.install(pinned.packages).sources == {}
-    (renamed,) = packages.snapshot(("mine@acme-words-1.0.0.tgz",), tmp_path)
+    (renamed,) = local_packages.snapshot(("mine@acme-words-1.0.0.tgz",), tmp_path)
     assert renamed.startswith("mine@packed:")
 
 
 def test_only_paths_are_local(tmp_path):
     others = ("a", "a@~1.2", "@a/b@^5", "a@npm:b@1", "user/repo", "https://example.com/a@1/b.tgz")
-    assert packages.snapshot(others, tmp_path) == others
+    assert local_packages.snapshot(others, tmp_path) == others
     with pytest.raises(BadInputError, match="no folder with a package"):
-        packages.snapshot(("@a/b@../gone",), tmp_path)
+        local_packages.snapshot(("@a/b@../gone",), tmp_path)
     with pytest.raises(BadInputError, match="machine that started the job"):
         packages.install(("a@packed:00",))
