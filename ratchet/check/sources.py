@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -23,6 +23,10 @@ class Verifiers:
     """Settings from the command line, which apply to every document."""
     is_lost: Callable[[Path], bool] = lambda _: False
     """Whether a local package is no longer as it was. Git seldom holds its build."""
+    snapshot: Callable[[tuple[str, ...], Path], tuple[str, ...]] = field(
+        default_factory=lambda: cache(local_packages.snapshot)
+    )
+    """Shared by both sides of a comparison, so that a package is packed once."""
 
     def of(self, file: Path) -> Verification:
         """The settings of the innermost skill that holds the file."""
@@ -36,7 +40,7 @@ class Verifiers:
         @cache
         def settled(setup: Verification) -> Verification:
             lost = any(map(self.is_lost, local_packages.paths(setup.packages, root)))
-            return setup.but(packages=() if lost else local_packages.snapshot(setup.packages, root))
+            return setup.but(packages=() if lost else self.snapshot(setup.packages, root))
 
         return settled
 
@@ -86,15 +90,16 @@ def at_commit(reference: str, now: Source) -> Source:
         project = project.but(settings=Settings.model_validate(tomllib.loads(written)))
     paths = [now.folder / path for path in files]
 
+    @cache
+    def changed() -> list[Path]:
+        return [repository.root / p for p in repository.changed_since(commit) if not is_document(p)]
+
     def is_lost(package: Path) -> bool:
-        changed = (
-            repository.root / p for p in repository.changed_since(commit) if not is_document(p)
-        )
-        return not package.exists() or any(path.is_relative_to(package) for path in changed)
+        return not package.exists() or any(path.is_relative_to(package) for path in changed())
 
     return Source(
         now.folder,
         {path: data for path, data in files.items() if is_document(path)},
-        Verifiers(project, now.verifiers.flags, is_lost),
+        replace(now.verifiers, project=project, is_lost=is_lost),
         frozenset([*paths, *(parent for path in paths for parent in path.parents)]),
     )
