@@ -2,7 +2,6 @@
 
 import asyncio
 import sys
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,13 +44,16 @@ def run(project: Project, wishes: Wishes, output: Output) -> int:
     wishes.destination.require_free()
     digest = blobs.id_of(f"{Path.cwd()}{task.model_dump_json()}".encode())[:8]
     subject = f"{clip(' '.join(task.deliverable.split()), 60)} ({digest})"
-    with nullcontext() if wishes.evaluator_only else launching.lock(subject, output):
-        earlier = None if wishes.evaluator_only else _undelivered(subject)
+    if wishes.evaluator_only:
+        _prepare(project, wishes, subject, output)
+        return 0
+    with launching.lock(subject, output):
+        earlier = _undelivered(subject)
         if earlier and jobs.get(earlier).status.outcome == "cancelled":
             _rescue(earlier, wishes.destination.folder, output)
             earlier = None
         if (job := earlier or _prepare(project, wishes, subject, output)) is None:
-            return 0 if wishes.evaluator_only else 1
+            return 1
     if jobs.get(job).status.state != "finished":
         asyncio.run(_follow(project, job, bool(earlier), output))
     else:
